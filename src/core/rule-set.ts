@@ -1,6 +1,5 @@
 import type { Rule } from "../rules/types.js";
 import { Kind } from "../schema/kinds.js";
-import type { LeakFormat } from "../syntax/leaked/types.js";
 import type { Liberty } from "../syntax/liberties.js";
 
 type With<Hook extends keyof Rule> = Rule & Required<Pick<Rule, Hook>>;
@@ -76,7 +75,7 @@ export class RuleSet {
     return this.#proposers.get(kind) ?? [];
   }
 
-  recovering(format: LeakFormat): Rule | undefined {
+  recovering(format: string): Rule | undefined {
     return this.#recovering.find(({ recovers }) => recovers === format);
   }
 

@@ -52,7 +52,7 @@ export function judgeLeak(
 
   const calls: JudgedCall[] = [];
   for (const leaked of leak.calls) {
-    const rule = pipeline.settings.rules.recovering(leaked.format);
+    const rule = pipeline.settings.rules.recovering(leaked.format.name);
     const tool = toolbox.find(leaked.name)?.tool;
     if (!rule || (tool ? !tool.isCheckable : hasHiddenTools)) return undefined;
     const args = tool ? typedArguments(leaked, tool.shape) : "{}";

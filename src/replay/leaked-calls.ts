@@ -36,7 +36,7 @@ export function leakedCallsIn(said: Said, offered: ToolList | undefined): PastCa
 
 /** What today's rules make of a leaked call. `mend` mends argument text for its tool. */
 export function mendLeaked(leaked: LeakedCall, tool: Tool, mend: (args: string) => MendResult): MendResult {
-  const rule = tool.rules.recovering(leaked.format);
+  const rule = tool.rules.recovering(leaked.format.name);
   if (!rule) return unreadableCall(leaked.name, "the rule for its format is switched off");
   if (!tool.isCheckable) return mend("{}");
   const args = typedArguments(leaked, tool.shape);

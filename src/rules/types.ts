@@ -1,7 +1,6 @@
 import type { JsonObject } from "../json/values.js";
 import type { Risk } from "../safety/risk.js";
 import type { Field, Shape } from "../schema/shape.js";
-import type { LeakFormat } from "../syntax/leaked/types.js";
 import type { Liberty } from "../syntax/liberties.js";
 
 /** Where a value stands. */
@@ -120,7 +119,7 @@ export interface Rule {
   /** The departure from JSON that it lets argument text take. */
   readonly allows?: Liberty;
   /** The format of calls in a reply's text that it lets run. */
-  readonly recovers?: LeakFormat;
+  readonly recovers?: string;
   /** The offered name that an unknown one stands for. */
   matchName?(sent: string, names: readonly string[]): string | undefined;
   /** Renames, moves or drops the members of an object that fails. */

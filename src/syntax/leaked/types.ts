@@ -1,3 +1,4 @@
+import type { LeakFormatName } from "../../rules/leaked/recover-call.js";
 import type { Cursor } from "./cursor.js";
 
 /** A value with no quotes round it. Unless its format names its type, only the schema can tell `7` from `"7"`. */
@@ -18,9 +19,7 @@ export interface CallInText {
 /** One way in which models write calls. */
 export interface LeakFormat {
   /** As it stands in the name of its rule. */
-  readonly name: string;
-  /** The models that write it. */
-  readonly writtenBy: string;
+  readonly name: LeakFormatName;
   /** How a call starts when no opener of a frame, and no tool's name, comes first. */
   readonly starts: readonly string[];
   /** The tags with which it ends a call, beyond the closers of frames. */

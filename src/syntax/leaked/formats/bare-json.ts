@@ -4,7 +4,6 @@ import type { LeakFormat } from "../types.js";
 /** `{"name": "f", "arguments": {...}}` with no marker of a template's, or in the frame of another format. */
 export const bareJsonFormat: LeakFormat = {
   name: "json",
-  writtenBy: "many small models",
   starts: [],
   read: readJsonCalls,
 };

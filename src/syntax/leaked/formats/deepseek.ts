@@ -9,7 +9,6 @@ const SEPARATOR = sticky(anyToken(DEEPSEEK_SEPARATORS));
 /** `f<｜tool▁sep｜>{...}`, or in V3 and R1 `function<｜tool▁sep｜>f` and the arguments in a fence. */
 export const deepseekFormat: LeakFormat = {
   name: "deepseek",
-  writtenBy: "DeepSeek V3, V3.1 and R1",
   starts: DEEPSEEK_SEPARATORS.map((separator) => `function${separator}`),
   read(cursor) {
     const first = cursor.take(TOOL_NAME)?.[1];

@@ -5,7 +5,6 @@ import { invokeReader } from "./invoke.js";
 /** The `invoke` format with DeepSeek's mark in each tag. */
 export const dsmlFormat: LeakFormat = {
   name: "dsml",
-  writtenBy: "DeepSeek V3.2 and V4",
   starts: DSML_MARKS.map((mark) => `<${mark}invoke name=`),
   ends: DSML_MARKS.map((mark) => `</${mark}invoke>`),
   read: invokeReader("<", anyToken(DSML_MARKS)),

@@ -41,7 +41,6 @@ const GEMMA: Notation = { readString, bareKey: sticky(String.raw`(${BARE_KEY})\s
 /** `<|tool_call>call:f{k:<|"|>v<|"|>}<tool_call|>` */
 export const gemmaFormat: LeakFormat = {
   name: "gemma",
-  writtenBy: "Gemma 4 and FunctionGemma",
   starts: ["call:"],
   read(cursor, frame) {
     const [, prefix, name, opener = ""] = cursor.take(HEADER) ?? [];

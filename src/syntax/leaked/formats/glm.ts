@@ -20,7 +20,6 @@ const readValues = taggedValuesReader({
 /** `<tool_call>f<arg_key>k</arg_key><arg_value>v</arg_value></tool_call>` */
 export const glmFormat: LeakFormat = {
   name: "glm",
-  writtenBy: "GLM",
   starts: [],
   read(cursor, frame) {
     const name = cursor.take(TOOL_NAME)?.[1];

@@ -8,7 +8,6 @@ const RECIPIENT = sticky(String.raw`to=(?:functions\.)?(${NAME}?)(?:json(?=\{)|(
 /** `<|channel|>commentary to=functions.f <|constrain|>json<|message|>{...}`, also with its tokens stripped. */
 export const harmonyFormat: LeakFormat = {
   name: "harmony",
-  writtenBy: "gpt-oss",
   starts: [
     "<|start|>",
     "<|channel|>",

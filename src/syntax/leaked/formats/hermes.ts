@@ -8,7 +8,6 @@ const CLOSER = sticky(anyToken(FRAMES.hermes.closers));
 /** `<tool_call>{"name": "f", "arguments": {...}}</tool_call>` */
 export const hermesFormat: LeakFormat = {
   name: "hermes",
-  writtenBy: "Hermes and Qwen",
   starts: ["{"],
   read(cursor, frame) {
     if (frame !== undefined && !FRAMES.hermes.openers.includes(frame)) return undefined;

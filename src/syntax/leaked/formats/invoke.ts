@@ -47,7 +47,6 @@ const readWithoutBrackets = invokeReader("", "");
 /** `<invoke name="f"><parameter name="k">v</parameter></invoke>`. Some filters swallow every `<`. */
 export const invokeFormat: LeakFormat = {
   name: "invoke",
-  writtenBy: "Claude and MiniMax M2",
   starts: ["<invoke name=", `<${CLAUDE_MARK}invoke name=`, "invoke name=", "function_calls>", "minimax:tool_call>"],
   ends: ["</invoke>", `</${CLAUDE_MARK}invoke>`],
   read(cursor, frame) {

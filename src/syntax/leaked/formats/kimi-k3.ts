@@ -18,7 +18,6 @@ const readValues = taggedValuesReader({
 /** `<|open|>call tool="f"<|sep|>`, and each value in an `argument` element that names its type. */
 export const kimiK3Format: LeakFormat = {
   name: "kimi-k3",
-  writtenBy: "Kimi K3",
   starts: ["<|open|>call tool="],
   ends: ["<|close|>call<|sep|>"],
   read(cursor) {

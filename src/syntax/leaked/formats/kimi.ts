@@ -9,7 +9,6 @@ const ARGUMENTS = /<\|tool_call_argument_begin\|>/y;
 /** `functions.f:0<|tool_call_argument_begin|>{...}` */
 export const kimiFormat: LeakFormat = {
   name: "kimi",
-  writtenBy: "Kimi K2",
   starts: ["functions."],
   read(cursor, frame) {
     const [, prefix, name, index] = cursor.take(ID) ?? [];

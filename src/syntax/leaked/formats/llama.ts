@@ -10,7 +10,6 @@ const HEADER = sticky(`<function=(${NAME})[>=]?`);
 /** `<|python_tag|>{"name": "f", "parameters": {...}}`, or `<function=f>{...}</function>` */
 export const llamaFormat: LeakFormat = {
   name: "llama",
-  writtenBy: "Llama 3",
   starts: ["<function="],
   read(cursor, frame) {
     const name = cursor.take(HEADER)?.[1];

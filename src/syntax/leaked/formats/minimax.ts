@@ -50,7 +50,6 @@ function membersOf(text: string, depth: number): RawArgument[] | undefined {
 /** `<invoke name="f"><k>v</k></invoke>`, with a mark before each tag unless the server has stripped it. */
 export const minimaxFormat: LeakFormat = {
   name: "minimax",
-  writtenBy: "MiniMax M3",
   starts: [`${MINIMAX_MARK}<invoke name=`],
   read(cursor) {
     const [, mark, name] = cursor.take(HEADER) ?? [];

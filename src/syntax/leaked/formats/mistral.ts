@@ -10,7 +10,6 @@ const JSON_START = /\{\s*["}]/y;
 /** `[TOOL_CALLS]f[ARGS]{...}`, or in older models a list of names with arguments. `[ARGS]` alone is no sure marker. */
 export const mistralFormat: LeakFormat = {
   name: "mistral",
-  writtenBy: "Mistral",
   starts: [],
   read(cursor, frame) {
     const name = cursor.take(TOOL_NAME)?.[1];

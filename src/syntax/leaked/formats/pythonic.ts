@@ -51,7 +51,6 @@ function readCall(cursor: Cursor): CallInText | undefined {
 /** `[f(k="v"), g()]`, with or without the brackets. Gemini writes `print(default_api.f(k="v"))`. */
 export const pythonicFormat: LeakFormat = {
   name: "pythonic",
-  writtenBy: "Llama 4, LFM2, Olmo 3, Gemma 3 and Gemini",
   starts: [],
   read(cursor) {
     const isList = cursor.take(/\[/y);

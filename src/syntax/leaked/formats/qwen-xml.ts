@@ -26,7 +26,6 @@ const readValues = taggedValuesReader({
 /** `<function=f><parameter=k>v</parameter></function>` */
 export const qwenXmlFormat: LeakFormat = {
   name: "qwen-xml",
-  writtenBy: "Qwen3-Coder, Qwen3.5, Nemotron and Seed",
   starts: ["<function="],
   ends: ["</function>"],
   read(cursor) {
