@@ -10,16 +10,16 @@ const tsc = join(dirname(createRequire(import.meta.url).resolve("typescript/pack
 
 rmSync("dist", { recursive: true, force: true });
 try {
-  for (const project of [".", "src/dashboard/page"])
+  for (const project of [".", "src/commands/dashboard/page"])
     execFileSync(process.execPath, [tsc, "-p", project], { stdio: "inherit" });
 } catch {
   process.exit(1);
 }
-for (const name of readdirSync("src/dashboard/page").filter((file) => /\.(?:html|css)$/.test(file)))
-  copyFileSync(`src/dashboard/page/${name}`, `dist/dashboard/page/${name}`);
+for (const name of readdirSync("src/commands/dashboard/page").filter((file) => /\.(?:html|css)$/.test(file)))
+  copyFileSync(`src/commands/dashboard/page/${name}`, `dist/commands/dashboard/page/${name}`);
 await bundleCli();
 
-const { jsonConfig } = await import("../dist/config/options.js");
+const { jsonConfig } = await import("../dist/commands/config-file.js");
 writeFileSync(
   "config.schema.json",
   `${JSON.stringify({ title: "toolmend config", ...z.toJSONSchema(jsonConfig, { target: "draft-7" }) }, null, 2)}\n`,

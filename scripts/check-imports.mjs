@@ -5,23 +5,38 @@ import { dirname, join, relative, sep } from "node:path";
 /** From the bottom up. A file belongs to the longest name that its path starts with. */
 const LAYERS = [
   ["json", "text"],
-  ["schema", "syntax"],
-  ["safety"],
-  ["rules"],
-  ["core"],
-  ["index.ts", "report", "formats"],
+  ["schema", "syntax", "net"],
+  ["mender/safety"],
+  ["mender/rules"],
+  ["mender"],
+  ["index.ts", "report", "leaks"],
+  ["history"],
+  ["dialects"],
+  ["agents"],
   ["context"],
   ["pipeline"],
   ["telemetry"],
-  ["net"],
-  ["adapters"],
-  ["adapters/mcp", "adapters/ai-sdk", "adapters/model-api"],
-  ["adapters/fetch", "adapters/gateway"],
-  ["mcp", "ai-sdk", "fetch", "replay", "learn", "wrap", "run", "config"],
-  ["dashboard"],
+  ["setup"],
+  ["model-api"],
+  ["adapters/mcp", "adapters/ai-sdk", "adapters/fetch", "adapters/gateway"],
+  ["logs"],
+  ["mcp", "ai-sdk", "fetch", "commands"],
   ["cli"],
 ];
-const PURE_PARTS = ["json", "text", "schema", "syntax", "safety", "rules", "core", "index.ts", "formats", "context"];
+const PURE_PARTS = [
+  "json",
+  "text",
+  "schema",
+  "syntax",
+  "mender",
+  "mender/safety",
+  "mender/rules",
+  "index.ts",
+  "leaks",
+  "history",
+  "dialects",
+  "context",
+];
 const PURE_PACKAGES = /^(?:@eslint-community\/regexpp|ajv|ajv-formats|jsonrepair|zod|zod-to-json-schema)(?:\/|$)/;
 
 const root = process.argv[2] ?? "src";

@@ -1,4 +1,5 @@
-export { createMender } from "./core/mender.js";
+export { createMender } from "./mender/mender.js";
+export type { CustomRule } from "./mender/rules/custom-rule.js";
 export type {
   MendContext,
   MendEvent,
@@ -10,5 +11,4 @@ export type {
   Repair,
   ToolCall,
   ToolDefinition,
-} from "./core/types.js";
-export type { CustomRule } from "./rules/custom-rule.js";
+} from "./mender/types.js";

@@ -76,9 +76,9 @@ test("the Agents SDK example gets through a hopeless call and a faulty one, and 
 
 test("the import check refuses an upward import, and I/O behind the main entry", async () => {
   const root = tempFolder();
-  mkdirSync(join(root, "core"));
+  mkdirSync(join(root, "mender"));
   writeFileSync(
-    join(root, "core", "a.ts"),
+    join(root, "mender", "a.ts"),
     'import "../mcp/index.js";\nimport { x } from "node:fs";\nimport { y } from "../json/text.js";',
   );
   const { code, stderr } = await run([process.execPath, "scripts/check-imports.mjs", root]);

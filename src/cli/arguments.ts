@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
-import { MAX_RETRIES } from "../adapters/model-api/limits.js";
 import { SIZE_HINT, tokensIn } from "../context/sizes.js";
+import { MAX_RETRIES } from "../model-api/limits.js";
 
 const MINUTES: Record<string, number> = { m: 1, h: 60, d: 24 * 60, w: 7 * 24 * 60 };
 

@@ -1,8 +1,8 @@
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Config } from "../config/options.js";
-import { jsonConfig, moduleConfig } from "../config/options.js";
-import { checkOptions } from "../core/options.js";
+import type { Config } from "../commands/config-file.js";
+import { jsonConfig, moduleConfig } from "../commands/config-file.js";
+import { checkOptions } from "../mender/options.js";
 import { errorText } from "../text/display.js";
 import { readJson, readText } from "./files.js";
 

@@ -1,5 +1,5 @@
 import { text as readAll } from "node:stream/consumers";
-import { correctCall } from "../learn/correct.js";
+import { correctCall } from "../commands/learn/correct.js";
 import { diffArguments } from "../report/call-diff.js";
 import { saveCorrection, storedCall } from "../telemetry/store/call-queries.js";
 import { say } from "./output.js";

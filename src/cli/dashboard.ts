@@ -1,4 +1,4 @@
-import { startDashboard } from "../dashboard/server.js";
+import { startDashboard } from "../commands/dashboard/server.js";
 import { loadConfig } from "./config.js";
 import { say } from "./output.js";
 import { type LogsFlag, openCalls } from "./store.js";

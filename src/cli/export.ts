@@ -1,7 +1,7 @@
-import { toFixture } from "../learn/export.js";
-import { toPreference, toTrl } from "../learn/pairs.js";
-import { Replayer } from "../replay/replayer.js";
-import { storedEntry } from "../replay/sources.js";
+import { toFixture } from "../commands/learn/export.js";
+import { toPreference, toTrl } from "../commands/learn/pairs.js";
+import { Replayer } from "../logs/replayer.js";
+import { storedEntry } from "../logs/sources.js";
 import { storedCalls } from "../telemetry/store/call-queries.js";
 import type { Filter } from "../telemetry/types.js";
 import { plural } from "../text/display.js";

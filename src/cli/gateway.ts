@@ -1,8 +1,8 @@
 import { startGateway } from "../adapters/gateway/server.js";
-import type { ModelApiOptions, SaturationEvent } from "../adapters/model-api/options.js";
-import { saturationNotice } from "../adapters/model-api/saturation.js";
 import type { ContextOptions, ContextSizes } from "../context/sizes.js";
 import { sizesOf, thresholdPastWindow } from "../context/sizes.js";
+import type { ModelApiOptions, SaturationEvent } from "../model-api/options.js";
+import { saturationNotice } from "../model-api/saturation.js";
 import type { Watcher } from "../pipeline/pipeline.js";
 import type { ServingFlags } from "./serving.js";
 import { closeOnSignal, keepHeapSmall, log, resolveOptions } from "./serving.js";

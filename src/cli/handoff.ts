@@ -1,5 +1,5 @@
 import { handoffDocument } from "../context/handoff.js";
-import { readTranscript } from "../replay/transcript.js";
+import { readTranscript } from "../logs/transcript.js";
 import { maskSecrets } from "../telemetry/redaction/redaction.js";
 import { plural, printable } from "../text/display.js";
 import { write } from "./output.js";

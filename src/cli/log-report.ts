@@ -1,5 +1,5 @@
-import { AGENTS } from "../pipeline/agents.js";
-import type { Findings } from "../replay/findings.js";
+import { AGENTS } from "../agents/index.js";
+import type { Findings } from "../logs/findings.js";
 import { plural } from "../text/display.js";
 import type { LogStore } from "./log-store.js";
 import { skipLines } from "./replay-report.js";

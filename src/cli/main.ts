@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, Option } from "commander";
-import { TEXT_CALLS } from "../core/text-calls.js";
+import { TEXT_CALLS } from "../leaks/policy.js";
 import { MODES } from "../pipeline/modes.js";
 import { errorText, printable } from "../text/display.js";
 import { parseCount, parsePort, parseRetries, parseSize, parseTime, parseUrl } from "./arguments.js";

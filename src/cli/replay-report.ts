@@ -1,8 +1,8 @@
-import { argumentsLimitProblem } from "../core/limits.js";
-import { adviceFor, problemLines } from "../core/messages.js";
-import { NO_SCHEMA } from "../replay/replayer.js";
-import type { SkipGroup, Summary } from "../replay/summary.js";
-import type { ReplayResult } from "../replay/types.js";
+import { NO_SCHEMA } from "../logs/replayer.js";
+import type { SkipGroup, Summary } from "../logs/summary.js";
+import type { ReplayResult } from "../logs/types.js";
+import { argumentsLimitProblem } from "../mender/limits.js";
+import { adviceFor, problemLines } from "../mender/messages.js";
 import { type DiffLine, diffArguments } from "../report/call-diff.js";
 import { clip, plural } from "../text/display.js";
 import { plainLines, toJson } from "./output.js";

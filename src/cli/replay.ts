@@ -1,13 +1,13 @@
+import type { LiveServer } from "../commands/replay/live-server.js";
 import { asObject } from "../json/values.js";
-import { definitionsIn } from "../replay/definitions.js";
-import { findAgentLogs, findLogs, STDIN } from "../replay/find-logs.js";
-import type { KnownTool } from "../replay/find-tool.js";
-import type { LiveServer } from "../replay/live-server.js";
-import { Replayer } from "../replay/replayer.js";
-import { isInSpan, matches } from "../replay/results.js";
-import { entriesInLogs, entriesInStore } from "../replay/sources.js";
-import { Summary } from "../replay/summary.js";
-import type { Entry } from "../replay/types.js";
+import { definitionsIn } from "../logs/definitions.js";
+import { findAgentLogs, findLogs, STDIN } from "../logs/find-logs.js";
+import type { KnownTool } from "../logs/find-tool.js";
+import { Replayer } from "../logs/replayer.js";
+import { isInSpan, matches } from "../logs/results.js";
+import { entriesInLogs, entriesInStore } from "../logs/sources.js";
+import { Summary } from "../logs/summary.js";
+import type { Entry } from "../logs/types.js";
 import type { Filter } from "../telemetry/types.js";
 import { loadConfig } from "./config.js";
 import { readJson } from "./files.js";
@@ -53,7 +53,7 @@ export async function replay(paths: string[], serverCommand: string[], flags: Re
   if (logs.length === 0) reader.rows("SELECT 1");
   const server =
     serverCommand.length > 0
-      ? await (await import("../replay/live-server.js")).LiveServer.start(serverCommand, VERSION)
+      ? await (await import("../commands/replay/live-server.js")).LiveServer.start(serverCommand, VERSION)
       : undefined;
   const progress = new Progress(logs.reduce((sum, { size }) => sum + size, 0));
   try {

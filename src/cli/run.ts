@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
 import { startGateway } from "../adapters/gateway/server.js";
-import { type Ending, endLike, runChild } from "../run/child.js";
-import { planRun, savedAddresses } from "../run/plan.js";
-import { Routes } from "../run/routes.js";
-import { RunSummary } from "../run/summary.js";
-import { TemporaryFiles } from "../run/temporary-files.js";
+import { type Ending, endLike, runChild } from "../commands/run/child.js";
+import { planRun, savedAddresses } from "../commands/run/plan.js";
+import { Routes } from "../commands/run/routes.js";
+import { RunSummary } from "../commands/run/summary.js";
+import { TemporaryFiles } from "../commands/run/temporary-files.js";
 import { causeOf, readJson, readText } from "./files.js";
 import { type GatewayFlags, gatewayOptions } from "./gateway.js";
 import { log } from "./serving.js";

@@ -1,8 +1,8 @@
-import type { ToolSpec } from "../core/types.js";
-import { type AgentName, agentOfClient } from "../pipeline/agents.js";
-import { toolsOfAgent } from "../replay/agent-tools.js";
-import type { SchemaSources } from "../replay/choose-schema.js";
-import type { KnownTool } from "../replay/find-tool.js";
+import { type AgentName, agentOfClient } from "../agents/index.js";
+import { toolsOfAgent } from "../logs/agent-tools.js";
+import type { SchemaSources } from "../logs/choose-schema.js";
+import type { KnownTool } from "../logs/find-tool.js";
+import type { ToolSpec } from "../mender/types.js";
 import { storedTools } from "../telemetry/store/call-queries.js";
 import type { StoreConnection } from "../telemetry/store/connection.js";
 import { keptToolLists } from "../telemetry/store/tool-lists.js";

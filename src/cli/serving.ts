@@ -1,5 +1,5 @@
 import { setFlagsFromString } from "node:v8";
-import type { Config } from "../config/options.js";
+import type { Config } from "../commands/config-file.js";
 import { readablePath } from "../json/pointer.js";
 import type { Watcher } from "../pipeline/pipeline.js";
 import type { Verdict } from "../pipeline/verdict.js";

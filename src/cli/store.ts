@@ -1,4 +1,4 @@
-import type { Config } from "../config/options.js";
+import type { Config } from "../commands/config-file.js";
 import { StoreConnection } from "../telemetry/store/connection.js";
 import { storeFile } from "../telemetry/store/database.js";
 import type { Filter } from "../telemetry/types.js";

@@ -1,6 +1,6 @@
-import { adviseAuthors } from "../learn/advice.js";
-import { describeSuggestion } from "../learn/describe.js";
-import { perToolWith, suggestEntries } from "../learn/suggest.js";
+import { adviseAuthors } from "../commands/learn/advice.js";
+import { describeSuggestion } from "../commands/learn/describe.js";
+import { perToolWith, suggestEntries } from "../commands/learn/suggest.js";
 import { storedCalls } from "../telemetry/store/call-queries.js";
 import { groupStats } from "../telemetry/store/count-queries.js";
 import type { Filter } from "../telemetry/types.js";

@@ -1,12 +1,12 @@
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { structuredPatch } from "diff";
+import { findEntries, isBehindProxy } from "../commands/wrap/entries.js";
+import { findConfigs } from "../commands/wrap/locations.js";
+import { type Rewritten, unwrapConfig, wrapConfig } from "../commands/wrap/rewrite-config.js";
+import { saveWithBackup } from "../commands/wrap/save.js";
 import { formatTable } from "../report/columns.js";
 import { storeFile } from "../telemetry/store/database.js";
-import { findEntries, isBehindProxy } from "../wrap/entries.js";
-import { findConfigs } from "../wrap/locations.js";
-import { type Rewritten, unwrapConfig, wrapConfig } from "../wrap/rewrite-config.js";
-import { saveWithBackup } from "../wrap/save.js";
 import { loadConfig } from "./config.js";
 import { causeOf, readText } from "./files.js";
 import { say, write } from "./output.js";

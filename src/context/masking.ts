@@ -1,4 +1,5 @@
-import type { Dialect, PastCall, PastResult } from "../formats/types.js";
+import type { Dialect } from "../dialects/types.js";
+import type { PastCall, PastResult } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
 import { rewriteJson } from "../syntax/rewrite.js";
 import { plural } from "../text/display.js";

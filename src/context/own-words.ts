@@ -1,4 +1,4 @@
-import { isToolMediaCaption } from "../formats/fields.js";
+import { isToolMediaCaption } from "../dialects/fields.js";
 import { asString, objectsIn } from "../json/values.js";
 
 /** Agents put these in a user's message, before or after what the user wrote. */

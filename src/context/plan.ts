@@ -1,4 +1,5 @@
-import type { MessageForm, PastCall, Step } from "../formats/types.js";
+import type { MessageForm } from "../dialects/types.js";
+import type { PastCall, Step } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
 import { CHARACTERS_PER_TOKEN, estimate } from "./estimate.js";
 import type { Deed } from "./failures.js";

@@ -1,4 +1,5 @@
-import type { HistoryEntry, MessageForm } from "../formats/types.js";
+import type { MessageForm } from "../dialects/types.js";
+import type { HistoryEntry } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
 import { plural } from "../text/display.js";
 import { currentRequest, RESTATE_THE_GOAL, recordRoom, repliesAnswered, requestAgain } from "./handoff.js";

@@ -1,4 +1,4 @@
-import type { Dialect, ModelRequest } from "../formats/types.js";
+import type { Dialect, ModelRequest } from "../dialects/types.js";
 import type { JsonObject } from "../json/values.js";
 import { asObject } from "../json/values.js";
 import type { Moves } from "../syntax/rewrite.js";

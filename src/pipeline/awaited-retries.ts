@@ -1,7 +1,7 @@
-import { snapshot } from "../core/snapshot.js";
+import { snapshot } from "../mender/snapshot.js";
 import type { Exchange, FaultPlace } from "./exchange.js";
 import type { Receipt } from "./recording.js";
-import { isRetryOf } from "./retry.js";
+import { isRetryOf } from "./same-intent.js";
 
 const CANDIDATES = 8;
 /** A success counts as a retry only within this many later answers. */

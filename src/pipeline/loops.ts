@@ -1,7 +1,7 @@
 import { withoutStamps } from "../context/failures.js";
-import { MAX_BYTES, sizeOf } from "../core/limits.js";
-import { outline } from "../core/snapshot.js";
 import { deepEqual, tryParseJson } from "../json/values.js";
+import { MAX_BYTES, sizeOf } from "../mender/limits.js";
+import { outline } from "../mender/snapshot.js";
 import { clip, quoteKey } from "../text/display.js";
 import { digest } from "./digest.js";
 import type { Exchange } from "./exchange.js";

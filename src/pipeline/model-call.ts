@@ -1,8 +1,8 @@
-import { textLimitProblem } from "../core/limits.js";
-import type { Tool } from "../core/tool.js";
-import type { Match, Toolbox } from "../core/toolbox.js";
-import type { MendResult, ToolCall } from "../core/types.js";
 import { isObject, tryParseJson } from "../json/values.js";
+import { textLimitProblem } from "../mender/limits.js";
+import type { Tool } from "../mender/tool.js";
+import type { Match, Toolbox } from "../mender/toolbox.js";
+import type { MendResult, ToolCall } from "../mender/types.js";
 import type { Mode } from "./modes.js";
 import type { MinorFaults, Verdict } from "./verdict.js";
 import { judge } from "./verdict.js";

@@ -1,4 +1,4 @@
-import type { MendEvent } from "../core/types.js";
+import type { MendEvent } from "../mender/types.js";
 
 // What the pipeline needs of telemetry, which sits above it.
 

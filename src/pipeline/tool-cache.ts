@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
-import type { Settings } from "../core/settings.js";
-import { Tool } from "../core/tool.js";
-import { Toolbox } from "../core/toolbox.js";
-import type { ToolSpec } from "../core/types.js";
+import type { Settings } from "../mender/settings.js";
+import { Tool } from "../mender/tool.js";
+import { Toolbox } from "../mender/toolbox.js";
+import type { ToolSpec } from "../mender/types.js";
 
 const MAX_TOOLS = 2000;
 /** In characters of their definitions. */

@@ -1,4 +1,4 @@
-import type { RepairOptions } from "../core/types.js";
+import type { RepairOptions } from "../mender/types.js";
 import type { Mode } from "./modes.js";
 
 export interface LoopEvent {

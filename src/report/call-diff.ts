@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 import { format } from "jsonc-parser";
-import { argumentsLimitProblem } from "../core/limits.js";
 import { isContainer, tryParseJson } from "../json/values.js";
+import { argumentsLimitProblem } from "../mender/limits.js";
 import { rewriteJson } from "../syntax/rewrite.js";
 import { clip } from "../text/display.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { callback, checkOptions } from "../core/options.js";
-import type { MendResult } from "../core/types.js";
-import { warnOnce } from "../core/warnings.js";
+import { callback, checkOptions } from "../mender/options.js";
+import type { MendResult } from "../mender/types.js";
+import { warnOnce } from "../mender/warnings.js";
 import type { Receipt } from "../pipeline/recording.js";
 import { errorText } from "../text/display.js";
 import { storeOptions } from "./options.js";

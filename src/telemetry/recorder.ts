@@ -1,6 +1,6 @@
-import { snapshot } from "../core/snapshot.js";
-import type { MendResult } from "../core/types.js";
-import type { Warn } from "../core/warnings.js";
+import { snapshot } from "../mender/snapshot.js";
+import type { MendResult } from "../mender/types.js";
+import type { Warn } from "../mender/warnings.js";
 import type { CallRecorder, CountedPrompt, Handling, Receipt } from "../pipeline/recording.js";
 import { clip, errorText } from "../text/display.js";
 import type { Attributes } from "./otel/metrics.js";

@@ -1,4 +1,4 @@
-import type { Problem, Repair } from "../core/types.js";
+import type { Problem, Repair } from "../mender/types.js";
 import type { CountedCall } from "../pipeline/recording.js";
 
 export interface StoreOptions {

@@ -8,7 +8,7 @@ import { Recorder } from "../../src/telemetry/recorder.js";
 import { promptStats } from "../../src/telemetry/store/prompt-queries.js";
 import { fromLines, tempFile, tempFolder } from "../helpers/files.js";
 import { CLI, cli, cliJson, start, until } from "../helpers/processes.js";
-import { AGENTS, PROMPT_TOKENS, START, WINDOW, writeLog } from "../replay/agent-logs.js";
+import { AGENTS, PROMPT_TOKENS, START, WINDOW, writeLog } from "../logs/agent-logs.js";
 
 const NAMES = Object.keys(AGENTS);
 const OWN_PLACES = [

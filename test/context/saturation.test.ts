@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
+import { modelListPath, readModelList } from "../../src/dialects/model-list.js";
+import { openaiChatDialect } from "../../src/dialects/openai-chat/dialect.js";
 import { repairFetch } from "../../src/fetch/index.js";
-import { modelListPath, readModelList } from "../../src/formats/model-list.js";
-import { openaiChatDialect } from "../../src/formats/openai-chat/dialect.js";
 import { openStore } from "../../src/telemetry/index.js";
 import { SHELLS, setUp, textOf, WAYS } from "../helpers/model.js";
 import { API_KEY } from "../helpers/model-clients.js";

@@ -1,8 +1,8 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { percent as pagePercent } from "../../src/dashboard/page/format.js";
-import { apiRoutes } from "../../src/dashboard/routes.js";
+import { percent as pagePercent } from "../../src/commands/dashboard/page/format.js";
+import { apiRoutes } from "../../src/commands/dashboard/routes.js";
 import { createMender } from "../../src/index.js";
 import { diffArguments } from "../../src/report/call-diff.js";
 import { percent } from "../../src/report/table.js";

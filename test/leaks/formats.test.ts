@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { LEAK_FORMATS } from "../../src/syntax/leaked/formats/index.js";
+import { LEAK_FORMATS } from "../../src/leaks/formats/index.js";
 import { CLAUDE_MARK } from "../../src/syntax/template-tokens.js";
 import { recover } from "./recover.js";
 import { FORMATS, M3 } from "./writers.js";

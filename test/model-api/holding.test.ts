@@ -5,7 +5,7 @@ import {
   MAX_HELD_BYTES,
   MAX_READ_BYTES,
   WAIT_FOR_END,
-} from "../../src/adapters/model-api/limits.js";
+} from "../../src/model-api/limits.js";
 import { argsOf, chunked, eventsIn, inMemory, textOf } from "../helpers/model.js";
 import { chatChunk, DIALECTS, render, STOP_EVENT } from "../helpers/model-replies.js";
 import { HOPELESS, REPAIRABLE, VALID } from "../helpers/model-requests.js";

@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Automaton } from "../../src/schema/patterns/automaton.js";
 import { longestSafeText } from "../../src/schema/patterns/cost.js";
-import { assertWithFloor } from "../core/properties.js";
 import { mend, open, string } from "../helpers/schemas.js";
+import { assertWithFloor } from "../mender/properties.js";
 
 const parse = (source) => new RegExpParser().parsePattern(source, 0, source.length, { unicode: true });
 const outcome = (pattern, a) => mend(open({ a: { ...string, pattern } }), { a }).outcome;

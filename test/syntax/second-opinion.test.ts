@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { jsonrepair } from "jsonrepair";
 import { expect, test } from "vitest";
-import { plainCalls, rolls } from "../core/arbitraries.js";
-import { assertWithFloor } from "../core/properties.js";
 import { mend } from "../helpers/schemas.js";
+import { plainCalls, rolls } from "../mender/arbitraries.js";
+import { assertWithFloor } from "../mender/properties.js";
 
 const PYTHON_WORDS = { true: "True", false: "False", null: "None" };
 

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { misspell, rolls } from "../core/arbitraries.js";
-import { assertWithFloor } from "../core/properties.js";
 import { boolean, menderFor, open, string } from "../helpers/schemas.js";
+import { misspell, rolls } from "../mender/arbitraries.js";
+import { assertWithFloor } from "../mender/properties.js";
 
 // The project's own files are hard cases: they are full of quotes, braces, backslashes and the markup of calls.
 const FILES = ["src", "docs"]

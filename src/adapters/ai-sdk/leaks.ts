@@ -1,9 +1,9 @@
-import { HoldingQueue } from "../../formats/holding-queue.js";
-import { cutSlots, SlotCounter, saidIn } from "../../formats/slots.js";
-import type { Channel, EventFacts, Slot } from "../../formats/types.js";
+import { HoldingQueue } from "../../dialects/holding-queue.js";
+import { cutSlots, SlotCounter, saidIn } from "../../dialects/slots.js";
+import type { Channel, EventFacts, Slot } from "../../dialects/types.js";
 import type { JsonObject } from "../../json/values.js";
 import { asObject, isObject } from "../../json/values.js";
-import type { ScanOptions } from "../../syntax/leaked/scanner.js";
+import type { ScanOptions } from "../../leaks/scanner.js";
 import type { Reply } from "./reply.js";
 
 const CHANNELS: Record<string, Channel> = {

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { checkOptions } from "../../core/options.js";
-import { guarded } from "../../core/warnings.js";
 import type { JsonObject } from "../../json/values.js";
+import { checkOptions } from "../../mender/options.js";
+import { guarded } from "../../mender/warnings.js";
 import { Receipts } from "../../pipeline/receipts.js";
-import { openPipeline } from "../open-pipeline.js";
-import { adapterOptions, textCallsOption } from "../options.js";
+import { openPipeline } from "../../setup/open-pipeline.js";
+import { adapterOptions, textCallsOption } from "../../setup/options.js";
 import { History } from "./history.js";
 import { asToolCallsReason, recoveringStream, withRecoveredCalls } from "./leaks.js";
 import { hitTokenLimit, Reply } from "./reply.js";

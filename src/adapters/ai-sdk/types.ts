@@ -1,6 +1,6 @@
-import type { TextCalls } from "../../core/text-calls.js";
+import type { TextCalls } from "../../leaks/policy.js";
 import type { Refusal } from "../../pipeline/pipeline.js";
-import type { AdapterOptions } from "../options.js";
+import type { AdapterOptions } from "../../setup/options.js";
 
 // The parts of the AI SDK's language model specification that we touch, so that `ai` need not be a dependency.
 

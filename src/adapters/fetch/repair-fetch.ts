@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { callback, checkOptions } from "../../core/options.js";
-import { dialectAt } from "../../formats/dialects.js";
-import { modelListPath } from "../../formats/model-list.js";
-import { ModelApi } from "../model-api/model-api.js";
-import type { ModelApiOptions } from "../model-api/options.js";
-import { modelApiOptions } from "../model-api/options.js";
-import type { AskAgain, ModelList, Sink, UpstreamReply } from "../model-api/transport.js";
-import { asBuffer } from "../model-api/transport.js";
-import { adapterOptions } from "../options.js";
+import { dialectAt } from "../../dialects/index.js";
+import { modelListPath } from "../../dialects/model-list.js";
+import { callback, checkOptions } from "../../mender/options.js";
+import { ModelApi } from "../../model-api/model-api.js";
+import type { ModelApiOptions } from "../../model-api/options.js";
+import { modelApiOptions } from "../../model-api/options.js";
+import type { AskAgain, ModelList, Sink, UpstreamReply } from "../../model-api/transport.js";
+import { asBuffer } from "../../model-api/transport.js";
+import { adapterOptions } from "../../setup/options.js";
 
 type Fetch = typeof globalThis.fetch;
 

@@ -1,6 +1,6 @@
-import { toleranceNote } from "../../core/tolerance.js";
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, asString, isObject } from "../../json/values.js";
+import { toleranceNote } from "../../mender/tolerance.js";
 import type { AdmittedCall } from "../../pipeline/pipeline.js";
 import { rewriteJson } from "../../syntax/rewrite.js";
 import type { Request } from "./json-rpc.js";

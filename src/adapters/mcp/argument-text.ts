@@ -1,6 +1,6 @@
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
-import { MAX_PAYLOAD } from "../../core/snapshot.js";
 import { isObject } from "../../json/values.js";
+import { MAX_PAYLOAD } from "../../mender/snapshot.js";
 import { messagesOf, type Request } from "./json-rpc.js";
 
 // Parsing rounds a long id and drops a repeated key, so a stored call needs the text that it came as.

@@ -1,7 +1,7 @@
-import type { Tool } from "../../core/tool.js";
-import { toToolSpec } from "../../core/tool-definition.js";
 import type { JsonObject } from "../../json/values.js";
 import { asArray, deepEqual } from "../../json/values.js";
+import type { Tool } from "../../mender/tool.js";
+import { toToolSpec } from "../../mender/tool-definition.js";
 import type { Pipeline } from "../../pipeline/pipeline.js";
 
 /** How long a call waits for our own `tools/list`. */

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { guarded } from "../../core/warnings.js";
 import type { JsonObject } from "../../json/values.js";
 import { asObject, asString, canonicalJson, isObject, objectsIn } from "../../json/values.js";
+import { guarded } from "../../mender/warnings.js";
 import type { Verdict } from "../../pipeline/verdict.js";
 import { errorText } from "../../text/display.js";
 import { finishCall, refusalResponse, settleCall } from "./answers.js";

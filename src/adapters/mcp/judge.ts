@@ -1,5 +1,5 @@
-import { mendArguments } from "../../core/mend-arguments.js";
-import type { Tool } from "../../core/tool.js";
+import { mendArguments } from "../../mender/mend-arguments.js";
+import type { Tool } from "../../mender/tool.js";
 import type { Mode } from "../../pipeline/modes.js";
 import type { Verdict } from "../../pipeline/verdict.js";
 import { judge, USUAL_MINOR_FAULTS, unchecked } from "../../pipeline/verdict.js";

@@ -1,5 +1,5 @@
-import { MAX_DEPTH } from "../../core/limits.js";
 import { tryParseJson } from "../../json/values.js";
+import { MAX_DEPTH } from "../../mender/limits.js";
 import { endOfString, nestsDeeperThan } from "../../syntax/nesting.js";
 import { rewriteJson } from "../../syntax/rewrite.js";
 import { rememberSource } from "./argument-text.js";

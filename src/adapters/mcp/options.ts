@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { callback } from "../../core/options.js";
-import { adapterOptions } from "../options.js";
+import { callback } from "../../mender/options.js";
+import { adapterOptions } from "../../setup/options.js";
 
 export const mcpOptions = z.strictObject({
   ...adapterOptions,

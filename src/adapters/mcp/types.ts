@@ -1,5 +1,5 @@
 import type { AdmittedCall, Pipeline, Watcher } from "../../pipeline/pipeline.js";
-import type { AdapterOptions } from "../options.js";
+import type { AdapterOptions } from "../../setup/options.js";
 
 export interface McpOptions extends AdapterOptions {
   /** The model's name, or a function that gives it for each call. A name in the call's `_meta` comes first. */

@@ -1,8 +1,8 @@
-import { MAX_BYTES, sizeOf } from "../../core/limits.js";
-import { checkOptions } from "../../core/options.js";
 import type { JsonObject } from "../../json/values.js";
 import { asObject, isContainer } from "../../json/values.js";
-import { openPipeline } from "../open-pipeline.js";
+import { MAX_BYTES, sizeOf } from "../../mender/limits.js";
+import { checkOptions } from "../../mender/options.js";
+import { openPipeline } from "../../setup/open-pipeline.js";
 import { Channel } from "./channel.js";
 import { isRequest, paramsOf } from "./json-rpc.js";
 import { mcpOptions } from "./options.js";

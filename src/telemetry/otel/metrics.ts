@@ -1,4 +1,4 @@
-import type { Warn } from "../../core/warnings.js";
+import type { Warn } from "../../mender/warnings.js";
 import { errorText } from "../../text/display.js";
 import type { Instrument, MetricExport } from "./otel-sdk.js";
 

@@ -1,5 +1,5 @@
-import { MAX_DEPTH } from "../../core/limits.js";
 import { isObject } from "../../json/values.js";
+import { MAX_DEPTH } from "../../mender/limits.js";
 import { readContainerText, startsLikeContainer } from "../../syntax/argument-text.js";
 import { replaceNamedSecrets } from "./named-values.js";
 import { isSecretLabel, isSecretName, LABEL_KEYS, LABELLED_KEYS } from "./names.js";

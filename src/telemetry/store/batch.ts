@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import type { ToolSpec } from "../../core/types.js";
 import { canonicalJson } from "../../json/values.js";
+import type { ToolSpec } from "../../mender/types.js";
 import { ALL_TIME, DAY, type Database, formatVersion, openDatabase, transaction } from "./database.js";
 import type { PromptTally } from "./prompt-tally.js";
 import { PROMPT_SUMS } from "./prompt-tally.js";

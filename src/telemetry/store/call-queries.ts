@@ -1,4 +1,4 @@
-import type { ToolSpec } from "../../core/types.js";
+import type { ToolSpec } from "../../mender/types.js";
 import type { CallFilter, Outcome, StoredCall } from "../types.js";
 import type { Parameter, StoreConnection } from "./connection.js";
 import { allOf, seriesConditions, unexpired } from "./connection.js";

@@ -1,5 +1,5 @@
-import { toleranceNote } from "../../core/tolerance.js";
-import type { MendResult } from "../../core/types.js";
+import { toleranceNote } from "../../mender/tolerance.js";
+import type { MendResult } from "../../mender/types.js";
 import type { Handling } from "../../pipeline/recording.js";
 import { Redactor } from "../redaction/redaction.js";
 import type { StoredCall } from "../types.js";

@@ -1,5 +1,5 @@
 import { onExit } from "signal-exit";
-import type { Warn } from "../../core/warnings.js";
+import type { Warn } from "../../mender/warnings.js";
 import { errorText } from "../../text/display.js";
 import { BatchWriter } from "./batch.js";
 import { fileIdentity, isBusy } from "./database.js";

@@ -1,8 +1,8 @@
-import { mendArguments } from "../../core/mend-arguments.js";
-import { Settings } from "../../core/settings.js";
-import { outline, snapshot } from "../../core/snapshot.js";
-import { Tool } from "../../core/tool.js";
-import type { MendResult, ToolSpec } from "../../core/types.js";
+import { mendArguments } from "../../mender/mend-arguments.js";
+import { Settings } from "../../mender/settings.js";
+import { outline, snapshot } from "../../mender/snapshot.js";
+import { Tool } from "../../mender/tool.js";
+import type { MendResult, ToolSpec } from "../../mender/types.js";
 import type { Handling } from "../../pipeline/recording.js";
 import { mapSchemas } from "../../schema/dialect.js";
 import { listedValues } from "../../schema/kinds.js";

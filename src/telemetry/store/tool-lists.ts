@@ -1,6 +1,6 @@
-import type { ToolSpec } from "../../core/types.js";
-import type { Warn } from "../../core/warnings.js";
-import type { AgentName } from "../../pipeline/agents.js";
+import type { AgentName } from "../../agents/index.js";
+import type { ToolSpec } from "../../mender/types.js";
+import type { Warn } from "../../mender/warnings.js";
 import { digest } from "../../pipeline/digest.js";
 import { structureOf } from "../../schema/structure.js";
 import { errorText } from "../../text/display.js";

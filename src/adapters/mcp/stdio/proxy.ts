@@ -2,8 +2,8 @@ import { finished } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { isContainer, tryParseJson } from "../../../json/values.js";
 import { LineSplitter, MAX_MESSAGE_BYTES } from "../../../net/lines.js";
+import { openPipeline } from "../../../setup/open-pipeline.js";
 import { rewriteJson } from "../../../syntax/rewrite.js";
-import { openPipeline } from "../../open-pipeline.js";
 import { Channel } from "../channel.js";
 import {
   cancelledId,

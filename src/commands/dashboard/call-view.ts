@@ -1,0 +1,99 @@
+import { readablePath } from "../../json/pointer.js";
+import { mendArguments } from "../../mender/mend-arguments.js";
+import { diffArguments } from "../../report/call-diff.js";
+import type { CallWithTool } from "../../telemetry/store/call-queries.js";
+import { wordsFor } from "../../telemetry/store/call-wording.js";
+import { judgeFor } from "../../telemetry/store/stored-call.js";
+import type { Outcome, StoredCall } from "../../telemetry/types.js";
+import { problemCause, ruleCause } from "./causes.js";
+import type { CallView } from "./page/api.js";
+
+const VERDICTS: Record<Outcome, string> = {
+  repaired: "toolmend repaired this call and sent it on.",
+  rejected: "toolmend rejected this call.",
+  tolerated: "toolmend sent this call on as it was, since tools often accept such a fault.",
+  valid: "This call was valid, and went on unchanged.",
+  unchecked: "toolmend could not check this call, so it went on unchanged.",
+};
+
+export function sentText(call: StoredCall): string {
+  return call.sentText ?? (typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments));
+}
+
+function verdictOn({ outcome, status }: StoredCall, observed: boolean): string {
+  const verdict =
+    observed && outcome !== "valid" && outcome !== "unchecked"
+      ? `toolmend only looked at this call, and changed nothing. It would have been ${outcome}.`
+      : VERDICTS[outcome];
+  return status === null ? verdict : `${verdict} The tool ${status === "failed" ? "returned an error" : "succeeded"}.`;
+}
+
+/** Today's words for a call that was stored without its own, if today's rules find the same faults in it. */
+function wordedAgain({ call, tool }: CallWithTool): string | null {
+  if (!tool || !call.replayable) return null;
+  const result = mendArguments(judgeFor(tool).tool, call.arguments, call.truncated);
+  const found = result.outcome === "repaired" ? result.repairs : result.outcome === "rejected" ? result.problems : [];
+  const causes = (list: ({ rule: string } | { code: string })[]): string =>
+    [...new Set(list.map((cause) => ("rule" in cause ? cause.rule : cause.code)))].sort().join();
+  const isSame = causes(found) === causes([...call.repairs, ...call.problems]);
+  return isSame ? wordsFor(result, call.outcome === "tolerated") : null;
+}
+
+function toldView(stored: CallWithTool, observed: boolean): CallView["told"] {
+  const { told } = stored.call;
+  const text = told === undefined ? wordedAgain(stored) : told;
+  const title = observed ? "What the model would have been told" : "What the model was told";
+  return text === null
+    ? null
+    : { title: told === undefined ? `${title}, worded again from the stored call` : title, text };
+}
+
+function diffsOf(call: StoredCall, observed: boolean): CallView["diffs"] {
+  const laterForms = {
+    [observed ? "Would have been repaired" : "Sent → repaired"]: call.repairedArguments,
+    "Sent → the model's retry": call.retry,
+    "Sent → correction": call.correction,
+  };
+  const given = Object.entries(laterForms).filter(([, args]) => args !== null);
+  return (given.length > 0 ? given : [["Sent", undefined] as const]).map(([title, args]) => ({
+    title,
+    lines: diffArguments(sentText(call), args, Infinity),
+  }));
+}
+
+export function callView(stored: CallWithTool, observed: boolean): CallView {
+  const { call } = stored;
+  const { id, time, model, server, tool, name, outcome, status, error } = call;
+  const findings: CallView["findings"] = [
+    ...call.repairs.map(({ rule, path }) => ({ ...ruleCause(rule), place: readablePath(path) })),
+    ...call.problems.map(({ code, path, expected }) => ({
+      ...problemCause(code),
+      place: readablePath(path),
+      expected,
+    })),
+  ];
+  const caveats = [
+    ...(call.redacted ? ["Values that look like secrets are redacted."] : []),
+    ...(call.capped ? ["The arguments were over the size cap; this is an outline."] : []),
+    ...(call.told === null && findings.length > 0
+      ? ["The gateway adds no note for the model to a call that goes on."]
+      : []),
+  ];
+  return {
+    ...{ id, time, model, server, tool, name, outcome, observed, status, error, findings, caveats },
+    verdict: verdictOn(call, observed),
+    causes: [...new Set(findings.map((finding) => finding.name))],
+    diffs: diffsOf(call, observed),
+    sent: sentText(call),
+    told: toldView(stored, observed),
+    remarks: [
+      ...(name === tool ? [] : [`Called as ${name}`]),
+      ...findings.map(
+        ({ name: cause, place, expected }) =>
+          cause + (place && ` at ${place}`) + (expected ? `: expected ${expected}` : ""),
+      ),
+      ...(error === null ? [] : [`The tool said: ${error}`]),
+      ...caveats,
+    ],
+  };
+}

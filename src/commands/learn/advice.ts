@@ -1,0 +1,62 @@
+import { readablePath, withAnyIndex } from "../../json/pointer.js";
+import { RULES } from "../../mender/rules/index.js";
+import type { Rule } from "../../mender/rules/types.js";
+import { percent } from "../../report/table.js";
+import type { CallWithTool } from "../../telemetry/store/call-queries.js";
+import { quoteKey } from "../../text/display.js";
+
+export interface Advice {
+  tool: string;
+  /** A rule's name or a problem's code. */
+  cause: string;
+  /** A JSON Pointer, with `*` for any index. */
+  path: string;
+  evidence: number;
+  share: number;
+  text: string;
+}
+
+/** For each cause, what the calls do and what the tool's author can do about it. `%` stands for the field. */
+const REMEDIES: Record<string, Rule["forAuthors"]> = {
+  ...Object.fromEntries(RULES.flatMap(({ name, forAuthors }) => (forAuthors ? [[name, forAuthors]] : []))),
+  missing: ["leave out %", "say in its description that it is required"],
+  "unknown-key": ["send the unknown key %", "accept it, or name the right key in the tool's description"],
+  "wrong-type": ["send the wrong type for %", "show an example in its description"],
+  "not-allowed": ["send an unlisted value for %", "name the allowed values in its description"],
+  "out-of-range": ["break the limits of %", "state the limits in its description"],
+  "bad-format": ["send % in another format", "show an example in its description"],
+  "bad-pattern": ["send % in another form", "show an example in its description"],
+};
+
+/** Advice for tools' authors, the most frequent cause first. `callsTo` gives all calls in the same period. */
+export function adviseAuthors(stored: Iterable<CallWithTool>, callsTo: (tool: string) => number): Advice[] {
+  const counts = new Map<string, number>();
+  for (const { call } of stored) {
+    // A field sent under another key is one mistake, not two.
+    const hasUnknownKey = call.problems.some(({ code }) => code === "unknown-key");
+    const causes = [
+      ...call.repairs.map(({ rule, path }) => [rule, path]),
+      ...call.problems.filter(({ code }) => code !== "missing" || !hasUnknownKey).map(({ code, path }) => [code, path]),
+    ];
+    const keys = causes
+      .filter(([cause = "", path]) => path !== "" && Object.hasOwn(REMEDIES, cause))
+      .map(([cause, path = ""]) => JSON.stringify([call.tool, cause, withAnyIndex(path)]));
+    for (const key of new Set(keys)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
+  return [...counts]
+    .map(([key, evidence]): Advice => {
+      const [tool, cause, path] = JSON.parse(key) as [string, string, string];
+      const [finding, remedy] = REMEDIES[cause] as [string, string];
+      const share = evidence / Math.max(evidence, callsTo(tool));
+      const field = quoteKey(readablePath(path).replaceAll(".*", "[]"));
+      return {
+        tool,
+        cause,
+        path,
+        evidence,
+        share,
+        text: `${percent(share)} of calls ${finding.replace("%", () => field)}: ${remedy}`,
+      };
+    })
+    .sort((a, b) => b.evidence - a.evidence);
+}

@@ -1,0 +1,43 @@
+import { readFile } from "node:fs/promises";
+import { errorText } from "../../text/display.js";
+import { redirectAnyProgram } from "./agents/any-program.js";
+import { bypassProxy } from "./no-proxy.js";
+import { recognise } from "./recognise.js";
+import type { Env, Launch } from "./types.js";
+
+export interface Plan {
+  words: string[];
+  env: Env;
+  warnings: string[];
+  savesTo: string[];
+}
+
+/** How to start a command so that it asks the gateway. One that cannot be redirected starts as it is, with a warning. */
+export function planRun(words: string[], setting: Omit<Launch, "args">): Plan {
+  const { agent, firstArgument = 1 } = recognise(words) ?? {};
+  const launch = { ...setting, args: words.slice(firstArgument) };
+  try {
+    const { args = launch.args, env, warnings = [], savesTo = [] } = (agent?.redirect ?? redirectAnyProgram)(launch);
+    return {
+      words: [...words.slice(0, firstArgument), ...args],
+      env: { ...launch.env, ...bypassProxy(launch.env), ...env },
+      warnings,
+      savesTo,
+    };
+  } catch (error) {
+    return {
+      words,
+      env: launch.env,
+      savesTo: [],
+      warnings: [`cannot redirect ${agent?.command ?? words[0]}: ${errorText(error)}`],
+    };
+  }
+}
+
+/** Warnings about files in which the agent has saved the gateway's address, which ends with the run. */
+export async function savedAddresses({ savesTo }: Plan, origin: string): Promise<string[]> {
+  const texts = await Promise.all(savesTo.map((path) => readFile(path, "utf8").catch(() => "")));
+  return savesTo
+    .filter((_, index) => texts[index]?.includes(`${origin}/`))
+    .map((path) => `the agent saved this run's address, ${origin}, in ${path}; put the provider's own back`);
+}

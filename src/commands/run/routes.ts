@@ -1,0 +1,76 @@
+import { randomUUID } from "node:crypto";
+import type { Target } from "../../adapters/gateway/routes.js";
+
+/** OpenAI's clients expect the API's version in their base URL. Anthropic's and Google's add it themselves. */
+export type BaseStyle = "versioned" | "bare";
+
+const HAS_VERSION = /\/v\d[a-z\d]*(?:\/|$)/;
+const ENDPOINT = /\/(?:chat\/completions|responses|messages|models\/[^/]+)\/?(?:\?.*)?$/;
+
+function pathIn(style: BaseStyle, { pathname }: URL): string {
+  const path = pathname.replace(/\/+$/, "");
+  if (style === "bare") return path.replace(/\/v1(?:beta)?$/, "");
+  // ChatGPT's API for Codex has no version.
+  return HAS_VERSION.test(path) || path.endsWith("/backend-api/codex") ? path : `${path}/v1`;
+}
+
+function parseAddress(text: string, source: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new Error(`${source} is not an http:// or https:// address; correct it, or give --upstream`);
+  if (url.username || url.password)
+    throw new Error(`${source} holds a user name or password; give the key to the agent instead`);
+  return url;
+}
+
+/** Hands out the gateway's addresses, one for each provider, and knows where each of them leads. */
+export class Routes {
+  /** Where the gateway listens. */
+  origin = "";
+  readonly #upstreams = new Map<string, URL>();
+  readonly #secret = randomUUID();
+  #replacedOrigin: string | undefined;
+
+  /** `upstream` is the user's own choice, which stands in for the provider that the agent would have used. */
+  constructor(readonly upstream?: URL) {}
+
+  /** The address to give the agent in place of `address`, which was found in `source`. */
+  to(address: string, source: string): string {
+    const url = parseAddress(address, source);
+    return this.#add(url, url.pathname.replace(/\/+$/, ""));
+  }
+
+  /** The address that leads to `--upstream`, if that was given. */
+  toUpstream(style: BaseStyle): string | undefined {
+    return this.upstream && this.#add(this.upstream, pathIn(style, this.upstream));
+  }
+
+  /** Leads to whichever origin is added to it. The secret keeps the machine's other users from relaying through it. */
+  get open(): string {
+    return `${this.origin}/${this.#secret}`;
+  }
+
+  find(url: string): Target | undefined {
+    const [, id = "", place = "", rest = ""] = /^\/([^/]+)\/([^/?]+)(.*)$/.exec(url) ?? [];
+    if (id === this.#secret) return this.#findOpen(decodeURIComponent(place), rest);
+    const upstream = this.#upstreams.get(`${id}/${place}`);
+    return upstream && { upstream, url: rest };
+  }
+
+  #add({ origin, host, search }: URL, path: string): string {
+    // Agents choose compatibility settings by looking for a provider's host in their base URL.
+    const route = `${this.#upstreams.size + 1}/${host.replace(/[^\w.-]/g, "-")}`;
+    this.#upstreams.set(route, new URL(origin + search));
+    return `${this.origin}/${route}${path}`;
+  }
+
+  #findOpen(origin: string, url: string): Target {
+    const { upstream } = this;
+    // Only the first provider is replaced, or a change of model would send another provider's key there too.
+    this.#replacedOrigin ??= origin;
+    const endpoint = ENDPOINT.exec(url)?.[0];
+    if (!upstream || !endpoint || origin !== this.#replacedOrigin) return { upstream: new URL(origin), url };
+    const base = endpoint.startsWith("/models/") ? `${pathIn("bare", upstream)}/v1beta` : pathIn("versioned", upstream);
+    return { upstream: new URL(upstream.origin + upstream.search), url: base + endpoint };
+  }
+}

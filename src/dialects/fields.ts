@@ -1,0 +1,102 @@
+import type { PastResult, WireCall } from "../history/types.js";
+import type { JsonObject } from "../json/values.js";
+import { asObject, asString, isObject, objectsIn, tryParseJson } from "../json/values.js";
+import type { ToolSpec } from "../mender/types.js";
+
+// Small readings and edits that several dialects share.
+
+export function asCount(value: unknown): number | undefined {
+  return typeof value === "number" && value >= 0 ? value : undefined;
+}
+
+/** A copy of a usage object with more tokens under those of the keys that it has. */
+export function withMoreTokens(usage: unknown, keys: readonly string[], more: number): unknown {
+  if (!isObject(usage) || more === 0) return usage;
+  const raised = keys
+    .filter((key) => typeof usage[key] === "number")
+    .map((key) => [key, (usage[key] as number) + more]);
+  return { ...usage, ...Object.fromEntries(raised) };
+}
+
+export function argumentText({ arguments: args }: WireCall): string {
+  return typeof args === "string" ? args : JSON.stringify(args ?? {});
+}
+
+export function argumentObject({ arguments: args }: WireCall): unknown {
+  return typeof args === "string" ? (tryParseJson(args) ?? {}) : (args ?? {});
+}
+
+/** Content as the dialects give it: a string, or a list of parts. */
+export function contentText(content: unknown): string {
+  return (
+    asString(content) ??
+    objectsIn(content)
+      .flatMap((part) => asString(part.text) ?? [])
+      .join("\n")
+  );
+}
+
+/** A result whose content is under `key`. `textType` is the dialect's type for a part with text. */
+export class ResultIn implements PastResult {
+  readonly text: string;
+
+  constructor(
+    private readonly holder: JsonObject,
+    private readonly key: string,
+    private readonly textType: string,
+    readonly id: string | undefined,
+    readonly isError: boolean | undefined = undefined,
+  ) {
+    this.text = contentText(holder[key]);
+  }
+
+  content(): unknown {
+    return this.holder[this.key];
+  }
+
+  replace(text: string): void {
+    this.holder[this.key] = text;
+  }
+
+  append(text: string): void {
+    const content = this.content();
+    this.holder[this.key] = Array.isArray(content)
+      ? [...content, { type: this.textType, text }]
+      : [content, text].filter(Boolean).join("\n\n");
+  }
+}
+
+/** Where a result cannot hold an image, opencode and pi send it on as a user's message with this text. */
+export function isToolMediaCaption(text: string): boolean {
+  return /^Attached (?:media|image\(s\)) from tool result:$/.test(text);
+}
+
+/** The message with only those of its parts that pass; undefined if none does. */
+export function withPartsThat(
+  message: JsonObject,
+  key: string,
+  passes: (part: JsonObject) => boolean,
+): JsonObject | undefined {
+  const parts = objectsIn(message[key]);
+  const kept = parts.filter(passes);
+  if (kept.length === parts.length) return message;
+  return kept.length > 0 ? { ...message, [key]: kept } : undefined;
+}
+
+/** The tools that a `tool_choice` forces or allows. Undefined if it leaves the choice to the model. */
+export function toolsChosenBy(choice: unknown): string[] | undefined {
+  if (!isObject(choice) || choice.type === "auto" || choice.type === "any") return undefined;
+  const listed = asObject(choice.allowed_tools).tools ?? choice.tools ?? [choice];
+  return objectsIn(listed).flatMap((tool) => asString(asObject(tool.function).name ?? tool.name) ?? []);
+}
+
+/** A tool through which the model loads further ones, which it may then call by name. */
+export function findsOtherTools({ name }: ToolSpec): boolean {
+  return /^(?:tool_?search|search_?tools?)/i.test(name);
+}
+
+export function openaiError(status: number, message: string): JsonObject {
+  return {
+    error: { message, type: status >= 500 ? "server_error" : "invalid_request_error", param: null, code: null },
+  };
+}

@@ -1,0 +1,50 @@
+import type { Rejection } from "../mender/messages.js";
+import { noteFor, reject } from "../mender/messages.js";
+import type { Rule } from "../mender/rules/types.js";
+import type { Toolbox } from "../mender/toolbox.js";
+import type { MendResult, Problem } from "../mender/types.js";
+import type { Leak } from "./call-sequence.js";
+import { RAN_OUT } from "./cursor.js";
+import type { LeakPolicy, ScanOptions } from "./scanner.js";
+import { LeakScanner } from "./scanner.js";
+
+export interface Said {
+  text: string;
+  reasoning: string;
+}
+
+export interface PlacedLeak extends Leak {
+  channel: keyof Said;
+}
+
+/** The calls that end a reply's text or, if it has no answer, its reasoning. */
+export function findLeak({ text, reasoning }: Said, options: ScanOptions): PlacedLeak | undefined {
+  const channel = text.trim() === "" ? "reasoning" : "text";
+  const leak = LeakScanner.find(channel === "text" ? text : reasoning, {
+    ...options,
+    isReasoning: channel === "reasoning",
+  });
+  return leak && { ...leak, channel };
+}
+
+export function scanOptionsFor(toolbox: Toolbox, policy: LeakPolicy): ScanOptions {
+  return { policy, toolNames: toolbox.names, isTool: (name) => toolbox.find(name) !== undefined };
+}
+
+export function unreadableCall(name: string | undefined, reason: string): Rejection {
+  const message = `it came as text in your reply, and ${reason}; if you meant to make it, and not just to show it, send it again through the tool interface and end your reply there`;
+  const problems: Problem[] = [{ code: reason === RAN_OUT.reason ? "truncated" : "invalid-json", path: "", message }];
+  return name === undefined
+    ? { outcome: "rejected", problems, message: `The call was not run: ${message}.` }
+    : reject(name, problems);
+}
+
+/** The result of mending a call that came as text, with its recovery as the first repair. */
+export function asRecovered(result: MendResult, rule: Rule): MendResult {
+  if (result.outcome !== "valid" && result.outcome !== "repaired") return result;
+  const repairs = [
+    { rule: rule.name, path: "", advice: rule.advice },
+    ...(result.outcome === "repaired" ? result.repairs : []),
+  ];
+  return { ...result, outcome: "repaired", repairs, note: noteFor(repairs) };
+}

@@ -1,0 +1,57 @@
+import { readFileSync } from "node:fs";
+import { AGENT_NAMES, type AgentName } from "../agents/index.js";
+import { asArray, asObject } from "../json/values.js";
+import { qualifiedName } from "../mender/tool-definition.js";
+import type { ToolSpec } from "../mender/types.js";
+import { mapSchemas } from "../schema/dialect.js";
+
+let builtIn: Record<AgentName, ToolSpec[]> | undefined;
+
+function builtInTools(agent: AgentName): ToolSpec[] {
+  builtIn ??= JSON.parse(readFileSync(new URL("../../data/agent-tools.json", import.meta.url), "utf8"));
+  return builtIn?.[agent] ?? [];
+}
+
+function fingerprint({ name, inputSchema }: ToolSpec): string {
+  return [name.toLowerCase(), ...asArray(asObject(inputSchema).required).toSorted()].join();
+}
+
+/** To some providers, pi and Qwen Code give Claude Code's name as their own. Their tools give them away. */
+function isListOf(agent: AgentName, list: readonly ToolSpec[]): boolean {
+  const listed = new Set(list.map(fingerprint));
+  const likeness = (name: AgentName): number =>
+    builtInTools(name).filter((tool) => listed.has(fingerprint(tool))).length;
+  return AGENT_NAMES.every((other) => likeness(other) <= likeness(agent));
+}
+
+/** An agent's tools by name: from the lists that the gateway has seen, the newest first, or else built in. */
+export function toolsOfAgent(agent: AgentName, seenLists: readonly ToolSpec[][]): Map<string, ToolSpec> {
+  const seen = seenLists
+    .filter((list) => isListOf(agent, list))
+    .reverse()
+    .flat()
+    .map(({ namespace, ...tool }) => ({ ...tool, name: qualifiedName(namespace, tool.name) }));
+  const tools = [...builtInTools(agent), ...seen];
+  // Older versions of Codex have the same tools outside any namespace.
+  const unqualified = tools
+    .filter(({ name }) => agent === "codex" && !name.startsWith("mcp__"))
+    .map((tool) => ({ ...tool, name: tool.name.replace(/^.*__/, "") }));
+  return new Map([...unqualified, ...tools].map((tool) => [tool.name, tool]));
+}
+
+/** What changes from one version of a tool to the next: its set of fields, their choices and their limits. */
+const CHANGEABLE = /^(?:required|dependentRequired|enum|const|pattern|format|multipleOf|(?:min|max|exclusive).*)$/;
+const forAnyVersion = new WeakMap<ToolSpec, ToolSpec>();
+
+/** The tool with only the types of its fields, which another version of it is likely to share. */
+export function inAnyVersion(tool: ToolSpec): ToolSpec {
+  const loose = forAnyVersion.get(tool) ?? {
+    ...tool,
+    inputSchema: mapSchemas(tool.inputSchema, (schema) => ({
+      ...Object.fromEntries(Object.entries(schema).filter(([keyword]) => !CHANGEABLE.test(keyword))),
+      ...(schema.properties !== undefined && { additionalProperties: true }),
+    })),
+  };
+  forAnyVersion.set(tool, loose);
+  return loose;
+}

@@ -1,0 +1,82 @@
+import { Settings } from "../mender/settings.js";
+import { Conversation } from "../pipeline/conversation.js";
+import { parsedArguments } from "../pipeline/model-call.js";
+import { Pipeline } from "../pipeline/pipeline.js";
+import type { CountedPrompt } from "../pipeline/recording.js";
+import { judge, USUAL_MINOR_FAULTS, type Verdict } from "../pipeline/verdict.js";
+import type { Recorder } from "../telemetry/recorder.js";
+import type { Filter } from "../telemetry/types.js";
+import { Findings } from "./findings.js";
+import type { Replayer } from "./replayer.js";
+import { isInSpan, matches, resultOf } from "./results.js";
+import type { Entry, Judgement, PastCall, Reply } from "./types.js";
+
+/** The store lets calls go when too many are waiting, which suits live traffic and not a log. */
+const CALLS_PER_WRITE = 100;
+
+/** Counts logged calls as the gateway would have in observe mode, with their loops and the model's own retries. */
+export class LogCounter {
+  /** Of the calls that the filter lets through. */
+  readonly findings = new Findings();
+  storedCalls = 0;
+  readonly #pipeline: Pipeline;
+  #conversation = new Conversation({});
+  #reply: Reply | undefined;
+  #madeAt = 0;
+
+  constructor(
+    private readonly replayer: Replayer,
+    private readonly recorder: Recorder,
+    private readonly filter: Filter,
+  ) {
+    this.#pipeline = new Pipeline({ mode: "observe" }, new Settings({}), recorder);
+  }
+
+  addPrompt(prompt: CountedPrompt): void {
+    if (isInSpan(prompt.time, this.filter)) this.recorder.recordPrompt(prompt);
+  }
+
+  add(entry: Entry): void {
+    if ("unreadable" in entry) {
+      this.findings.add(this.replayer.replay(entry));
+      return;
+    }
+    const { source, call } = entry;
+    if (!isInSpan(call.time, this.filter)) return;
+    const judgement = this.replayer.judge(call);
+    const { result, tool, isNameGarbled } = judgement;
+    const args = result.outcome === "rejected" && !call.leaked ? parsedArguments(call.arguments) : undefined;
+    const verdict = judge(result, args, isNameGarbled ? undefined : tool, "repair", USUAL_MINOR_FAULTS);
+    const replayed = resultOf(source, call, judgement);
+    replayed.server ??= call.agent;
+    if (matches(replayed, this.filter)) this.findings.addCall(call, judgement, verdict.action, replayed);
+    this.#count(call, judgement, verdict, replayed.tool ?? call.name, replayed.server);
+  }
+
+  #count(call: PastCall, judgement: Judgement, verdict: Verdict, toolName: string, server: string | undefined): void {
+    const { id, model, agent, time, reply, truncated, status, error = "" } = call;
+    if (reply?.session !== this.#reply?.session) this.#conversation = new Conversation({});
+    const conversation = this.#conversation;
+    // The calls of one reply were all made before any was answered, so none is a retry of another.
+    if (reply !== this.#reply) [this.#reply, this.#madeAt] = [reply, conversation.answers];
+    const wasLeaked = call.leaked !== undefined;
+    const sent = { name: judgement.isNameGarbled ? call.name : toolName, arguments: call.arguments, id };
+    const { exchange } = this.#pipeline.admit(
+      { call: sent, tool: judgement.tool, verdict, truncated, wasLeaked },
+      conversation,
+      { model, server, client: agent, time, promptTokens: reply?.promptTokens },
+    );
+    if (status && !wasLeaked) {
+      const { result } = verdict;
+      this.#pipeline.settle(
+        conversation,
+        { ...exchange, arguments: parsedArguments(exchange.arguments) ?? exchange.arguments, madeAt: this.#madeAt },
+        {
+          failure: status === "failed" ? error : undefined,
+          problems: result.outcome === "rejected" ? result.problems : [],
+        },
+      );
+    }
+    if (exchange.receipt.isStored && ++this.storedCalls % CALLS_PER_WRITE === 0) this.recorder.spool?.flush(true);
+  }
+}

@@ -1,0 +1,13 @@
+import { qualifiedName, toolSpecsIn } from "../mender/tool-definition.js";
+import type { ToolSpec } from "../mender/types.js";
+import type { ToolList } from "./types.js";
+
+/** Tool definitions in any vendor's form. Logs name a namespace's member by both names. */
+export function definitionsIn(list: unknown): ToolSpec[] {
+  return toolSpecsIn(list).map(({ namespace, ...tool }) => ({ ...tool, name: qualifiedName(namespace, tool.name) }));
+}
+
+/** The tools that a request offered its model, if it lists them. */
+export function offeredTools(list: unknown): ToolList | undefined {
+  return Array.isArray(list) ? { tools: definitionsIn(list), isComplete: true } : undefined;
+}

@@ -1,0 +1,51 @@
+import type { AgentName } from "../agents/index.js";
+import type { Verdict } from "../pipeline/verdict.js";
+import { failsAnyway } from "./agent-objections.js";
+import { Summary } from "./summary.js";
+import type { Judgement, PastCall, ReplayResult, Reply } from "./types.js";
+
+/** What a set of logs holds, and what toolmend would have changed in it. */
+export class Findings extends Summary {
+  readonly saved = {
+    /** Calls that failed for a fault that we repair. */
+    failedCallsRepaired: 0,
+    /** Calls that failed for a fault that we would have asked the model to put right. */
+    failedCallsRetried: 0,
+    silentDamageCaught: 0,
+    runsEndedByLeak: 0,
+    /** Of those, the runs whose first leaked call we recover. */
+    leaksRecovered: 0,
+  };
+  /** Calls that the agent accepted and that our schema for it does not. They count as valid. */
+  ofOtherVersions = 0;
+  readonly agents = new Map<AgentName, { calls: number; saved: number }>();
+  #lastLeak: Reply | undefined;
+
+  addCall(call: PastCall, judgement: Judgement, action: Verdict["action"], result: ReplayResult): void {
+    this.add(result);
+    if (judgement.isOtherVersion) this.ofOtherVersions++;
+    const kind = this.#savingFor(call, judgement, action, result);
+    if (kind) this.saved[kind]++;
+    if (kind === "runsEndedByLeak" && action === "repair") this.saved.leaksRecovered++;
+    if (!call.agent) return;
+    const { calls = 0, saved = 0 } = this.agents.get(call.agent) ?? {};
+    this.agents.set(call.agent, { calls: calls + 1, saved: saved + (kind ? 1 : 0) });
+  }
+
+  #savingFor(
+    call: PastCall,
+    judgement: Judgement,
+    action: Verdict["action"],
+    { silentDamage }: ReplayResult,
+  ): keyof Findings["saved"] | undefined {
+    if (call.leaked !== undefined) {
+      const isFirstOfReply = call.reply !== this.#lastLeak;
+      this.#lastLeak = call.reply;
+      return isFirstOfReply ? "runsEndedByLeak" : undefined;
+    }
+    if (silentDamage) return "silentDamageCaught";
+    if (call.status !== "failed" || (judgement.isBuiltIn && failsAnyway(call, judgement))) return undefined;
+    if (action === "repair") return "failedCallsRepaired";
+    return action === "refuse" ? "failedCallsRetried" : undefined;
+  }
+}

@@ -1,0 +1,56 @@
+import { contentText } from "../../dialects/fields.js";
+import { geminiResponse } from "../../dialects/gemini/calls.js";
+import { asObject, asString, isEmpty, isObject, type JsonObject, objectsIn } from "../../json/values.js";
+import type { LogState } from "../log-state.js";
+import { answerIn, withoutSchedulingFlag } from "./gemini.js";
+import type { Reader } from "./reader.js";
+
+const ENDED = ["success", "error", "cancelled"];
+
+function readMessage(message: JsonObject, log: LogState): void {
+  const { type, id, content } = message;
+  // A message is written again whenever it changes, as it does with each new status of a call.
+  const isNew = !log.transcript?.isMarked(id);
+  log.transcript?.mark(id);
+  if (type === "user" && isNew) log.transcript?.user(message.displayContent ?? content);
+  // Early versions of Qwen Code wrote the same files.
+  if (type !== "gemini" && type !== "qwen") return;
+  log.agent = type;
+  log.model = asString(message.model) ?? log.model;
+  log.setTime(message.timestamp);
+  log.beginReply(id);
+  log.usage(asObject(message.tokens).input);
+  const text = contentText(asString(content) ?? objectsIn(content).filter(({ thought }) => !thought));
+  if (isNew) log.transcript?.assistant(text);
+  if (isEmpty(message.toolCalls)) log.said({ text, reasoning: "" }, "by-id", asString(id));
+  for (const { name, args, id: callId, status, result } of objectsIn(message.toolCalls)) {
+    const sent = {
+      name: String(name),
+      arguments: withoutSchedulingFlag(args, log),
+      id: asString(callId),
+      isNamedByHost: true,
+    };
+    const call = log.call(sent, "by-id") ?? log.find(callId);
+    const response = objectsIn(result).map(geminiResponse).find(isObject);
+    const answer = response ? answerIn(response) : { isError: false, content: result };
+    if (ENDED.includes(String(status))) log.answer(call, status !== "success" || answer.isError, answer.content);
+  }
+}
+
+/** Gemini CLI's chat files: one document in older versions, and then a header with a line for each change. */
+export const geminiCli: Reader = {
+  isSessionLog: true,
+  read(record, log) {
+    if (record.projectHash !== undefined || isObject(record.$set)) {
+      log.agent ??= "gemini";
+      for (const message of objectsIn(record.messages ?? asObject(record.$set).messages)) readMessage(message, log);
+    } else if (record.$rewindTo !== undefined) {
+      log.transcript?.goBackTo(record.$rewindTo);
+    } else if (record.type === "gemini" || (record.type === "user" && "content" in record && "id" in record)) {
+      readMessage(record, log);
+    } else {
+      return false;
+    }
+    return true;
+  },
+};

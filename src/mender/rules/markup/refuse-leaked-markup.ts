@@ -1,0 +1,44 @@
+import type { JsonObject } from "../../../json/values.js";
+import { has } from "../../../json/values.js";
+import { Kind } from "../../../schema/kinds.js";
+import type { Shape } from "../../../schema/shape.js";
+import type { AbsentField } from "../../../syntax/call-markup.js";
+import { opensSecondCall, swallowedField } from "../../../syntax/call-markup.js";
+import { withoutTokens } from "../../../syntax/tokens.js";
+import { quoteKey } from "../../../text/display.js";
+import { respelledKey } from "../keys/respell-key.js";
+import type { Rule } from "../types.js";
+
+/** The declared fields that the object lacks, by their name or another spelling of it. */
+function absentFields(object: JsonObject, shape: Shape): AbsentField {
+  return (name) => {
+    const field = shape.fields.get(respelledKey(shape, name) ?? name);
+    if (!field || has(object, field.name)) return undefined;
+    return field.shape.admits(Kind.string) && field.shape.listedValues.length === 0 ? "text" : "data";
+  };
+}
+
+// The swallowed value is not put back: the text may be about markup after all, and then it would be cut short.
+export const refuseLeakedMarkup: Rule = {
+  name: "refuse-leaked-markup",
+  description: "Refuses a value or a key that has swallowed a later field, or a second call, with its markup.",
+  advice: "end each value before the next begins, and send every field by itself",
+  marks: { text: '<>"' },
+  inspectText(text, { name, holder, holderShape }) {
+    const swallowed = holder && holderShape && swallowedField(text, name, absentFields(holder, holderShape));
+    if (swallowed !== undefined) {
+      const message = `${quoteKey(swallowed)} has landed inside this value, with the call's markup; ${this.advice}`;
+      return { code: "leaked-markup", message, swallowed };
+    }
+    if (!opensSecondCall(text, name)) return undefined;
+    return { code: "leaked-markup", message: "a second call has landed inside this value; make each call by itself" };
+  },
+  inspectKey(key, object, shape) {
+    // A key that is only a field's name in markup is a respelling.
+    if (!shape.isStray(key) || withoutTokens(key) === key || respelledKey(shape, key) !== undefined) return undefined;
+    const swallowed = key.match(/[\w-]+/g)?.find(absentFields(object, shape));
+    if (swallowed === undefined) return undefined;
+    const message = `${quoteKey(swallowed)} has landed inside this key, with the call's markup; ${this.advice}`;
+    return { code: "leaked-markup", message, swallowed };
+  },
+};

@@ -1,0 +1,23 @@
+import { Kind } from "../../../schema/kinds.js";
+import { exactNumber } from "../../../syntax/numbers.js";
+import { withoutClosers } from "../../../syntax/tokens.js";
+import type { Rule } from "../types.js";
+
+/** As a whole number, `5.000` is five thousand in much of the world. */
+const MAY_BE_THOUSANDS = /^-?[1-9]\d{0,2}\.000$/;
+
+export const parseNumber: Rule = {
+  name: "parse-number",
+  description: "Reads a number that was sent as text.",
+  kinds: Kind.string,
+  advice: "send a number without quotes",
+  forAuthors: ["send % as a string", "accept numeric strings"],
+  propose({ value, shape, name }) {
+    if (!shape.admits(Kind.number)) return undefined;
+    const text = withoutClosers(value as string, name).trim();
+    const number = MAY_BE_THOUSANDS.test(text) && !shape.admits(Kind.fraction) ? undefined : exactNumber(text);
+    // `1e30` is a fine measurement, but as a whole number it has lost its last digits.
+    if (number === undefined || (!shape.admits(Kind.fraction) && !Number.isSafeInteger(number))) return undefined;
+    return { value: number };
+  },
+};

@@ -1,0 +1,80 @@
+import { pointerKeys, valueAt } from "../json/pointer.js";
+import type { JsonObject } from "../json/values.js";
+import { asObject, isObject } from "../json/values.js";
+import { clip } from "../text/display.js";
+import type { Finding } from "./attempt.js";
+import { MAX_NOTE_LENGTH, problemLines } from "./messages.js";
+import { codeOf } from "./problems.js";
+import { differenceBetween } from "./safety/difference.js";
+import type { Tool } from "./tool.js";
+import type { Problem, Repair } from "./types.js";
+import { findFaults, repairInPart } from "./walk.js";
+
+/** The faults that mode `repair` lets through, since the tool often takes such a call. */
+export type MinorFaults = readonly Problem["code"][];
+
+/** How a string that only the lenient schema accepts is reported. Inside a union it may be a `constraint`. */
+const TEXT_FAULTS: MinorFaults = ["bad-format", "bad-pattern", "constraint"];
+
+/** A quick test, which spares most rejected calls a second look. */
+export function mayBeMinor(problems: readonly Problem[], minor: MinorFaults): boolean {
+  return problems.every(
+    ({ code }) => minor.includes(code) || (minor.includes("bad-format") && TEXT_FAULTS.includes(code)),
+  );
+}
+
+/** The arguments as a tool that ignores these keys would see them. */
+function withoutKeys(args: JsonObject, keys: readonly Finding[]): JsonObject {
+  const copy = structuredClone(args);
+  for (const { path } of keys) {
+    const steps = pointerKeys(path);
+    delete asObject(valueAt(copy, steps.slice(0, -1)))[steps.at(-1) as string];
+  }
+  return copy;
+}
+
+/** Whether the only faults, if any, are unknown keys that the tool could safely ignore. */
+function fitsButForKeys(minor: MinorFaults, args: JsonObject, tool: Tool): boolean {
+  const findings = findFaults(args, tool);
+  if (findings.length === 0) return true;
+  if (!minor.includes("unknown-key") || findings.some((finding) => codeOf(finding) !== "unknown-key")) return false;
+  const rest = withoutKeys(args, findings);
+  // In a filter an unknown key is a condition, and a delete that ignored it would hit more.
+  const losesCondition =
+    tool.actsOnMatches && differenceBetween(args, rest).lost.some(({ filter }) => filter !== undefined);
+  return !losesCondition && findFaults(rest, tool).length === 0;
+}
+
+/**
+ * Whether the arguments, with no repair, have only minor faults. `bad-format` also stands for a pattern that fails
+ * only because JavaScript's classes are ASCII. Such strings are checked again under the lenient schema, because a
+ * format fault hides whatever else is wrong with them, such as forbidden text.
+ */
+export function failsOnlyBy(minor: MinorFaults, args: unknown, tool: Tool): boolean {
+  if (!isObject(args)) return false;
+  try {
+    return (
+      fitsButForKeys(minor, args, tool) || (minor.includes("bad-format") && fitsButForKeys(minor, args, tool.lenient))
+    );
+  } catch {
+    // A call that is too costly to check again stays rejected.
+    return false;
+  }
+}
+
+/** The repairs after which only minor faults would be left. Empty if there are no such repairs. */
+export function repairsLeavingOnly(minor: MinorFaults, args: unknown, tool: Tool): Repair[] {
+  try {
+    const { value, repairs } = repairInPart(args, tool);
+    return repairs.length > 0 && failsOnlyBy(minor, value, tool) ? repairs : [];
+  } catch {
+    return [];
+  }
+}
+
+export function toleranceNote(problems: readonly Problem[]): string {
+  return clip(
+    `Warning: the call was passed on as sent, but the tool may ignore or refuse part of it:${problemLines(problems)}`,
+    2 * MAX_NOTE_LENGTH,
+  );
+}
