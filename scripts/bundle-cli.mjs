@@ -35,7 +35,7 @@ export async function bundleCli() {
     external: (id) => imported.some((name) => id === name || id.startsWith(`${name}/`)),
   });
   const { output } = await bundle.generate({ format: "esm" });
-  for (const name of readdirSync(FOLDER)) rmSync(join(FOLDER, name));
+  for (const name of readdirSync(FOLDER)) rmSync(join(FOLDER, name), { recursive: true });
   for (const { fileName, code } of output)
     writeFileSync(join(FOLDER, fileName), code, { mode: fileName === "main.js" ? 0o755 : 0o644 });
   const packages = output.flatMap(({ moduleIds }) =>

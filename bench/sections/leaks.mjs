@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { repairFetch } from "../../dist/fetch/index.js";
-import { LeakScanner } from "../../dist/leaks/scanner.js";
+import { LeakScanner } from "../../dist/leaks/scanning/scanner.js";
 import { table, target, times } from "../report.mjs";
 
 /** Ten times the input gives 10 if the work is linear and 100 if it is quadratic. */

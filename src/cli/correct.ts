@@ -2,10 +2,10 @@ import { text as readAll } from "node:stream/consumers";
 import { correctCall } from "../commands/learn/correct.js";
 import { diffArguments } from "../report/call-diff.js";
 import { saveCorrection, storedCall } from "../telemetry/store/call-queries.js";
-import { say } from "./output.js";
+import { say } from "./io/output.js";
+import { hasPipedInput } from "./io/stdin.js";
+import { openConfiguredReader } from "./open-store.js";
 import { diffLines } from "./replay-report.js";
-import { hasPipedInput } from "./stdin.js";
-import { openConfiguredReader } from "./store.js";
 
 export async function correct(
   id: number,

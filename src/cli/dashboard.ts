@@ -1,7 +1,7 @@
 import { startDashboard } from "../commands/dashboard/server.js";
-import { loadConfig } from "./config.js";
-import { say } from "./output.js";
-import { type LogsFlag, openCalls } from "./store.js";
+import { say } from "./io/output.js";
+import { loadConfig } from "./load-config.js";
+import { type LogsFlag, openCalls } from "./open-store.js";
 
 interface DashboardFlags extends LogsFlag {
   port?: number;

@@ -14,8 +14,8 @@ import { MAX_STORED_CALLS } from "../telemetry/store/batch.js";
 import { StoreConnection } from "../telemetry/store/connection.js";
 import { storeFile } from "../telemetry/store/database.js";
 import type { Filter } from "../telemetry/types.js";
-import { remark } from "./output.js";
-import { Progress } from "./progress.js";
+import { remark } from "./io/output.js";
+import { Progress } from "./io/progress.js";
 import { schemaSources } from "./schema-sources.js";
 
 /** Calls of any age are kept, for as long as the command runs. */

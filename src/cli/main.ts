@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { Command, Option } from "commander";
-import { TEXT_CALLS } from "../leaks/policy.js";
+import { TEXT_CALLS } from "../leaks/options.js";
 import { MODES } from "../pipeline/modes.js";
 import { errorText, printable } from "../text/display.js";
-import { parseCount, parsePort, parseRetries, parseSize, parseTime, parseUrl } from "./arguments.js";
+import { parseCount, parsePort, parseRetries, parseSize, parseTime, parseUrl } from "./flag-values.js";
 import { VERSION } from "./version.js";
 
 // Each command's code is loaded only when it runs, since the proxy's start-up is part of a client's.

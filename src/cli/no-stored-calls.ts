@@ -2,7 +2,7 @@ import type { StoreConnection } from "../telemetry/store/connection.js";
 import { groupStats } from "../telemetry/store/count-queries.js";
 import type { Filter } from "../telemetry/types.js";
 import { plural } from "../text/display.js";
-import { HOW_TO_GET_DATA, type LogsFlag } from "./store.js";
+import { HOW_TO_GET_DATA, type LogsFlag } from "./open-store.js";
 
 const HOW_TO_STORE = [
   'In a program, toolmend keeps only counts unless you pass store: "calls",',

@@ -1,5 +1,5 @@
+import { formatCsv, percent } from "../report/cells.js";
 import { formatNamedRows } from "../report/columns.js";
-import { formatCsv, percent } from "../report/table.js";
 import type { PromptStats } from "../telemetry/store/prompt-queries.js";
 
 /** As sizes are written in options: `32k`. */

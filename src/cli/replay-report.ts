@@ -2,10 +2,10 @@ import { NO_SCHEMA } from "../logs/replayer.js";
 import type { SkipGroup, Summary } from "../logs/summary.js";
 import type { ReplayResult } from "../logs/types.js";
 import { argumentsLimitProblem } from "../mender/limits.js";
-import { adviceFor, problemLines } from "../mender/messages.js";
+import { adviceFor, problemLines } from "../mender/wording/messages.js";
 import { type DiffLine, diffArguments } from "../report/call-diff.js";
 import { clip, plural } from "../text/display.js";
-import { plainLines, toJson } from "./output.js";
+import { plainLines, toJson } from "./io/output.js";
 
 const CONTEXT = 2;
 const MAX_DIFF_LINES = 24;

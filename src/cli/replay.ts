@@ -9,14 +9,14 @@ import { entriesInLogs, entriesInStore } from "../logs/sources.js";
 import { Summary } from "../logs/summary.js";
 import type { Entry } from "../logs/types.js";
 import type { Filter } from "../telemetry/types.js";
-import { loadConfig } from "./config.js";
-import { readJson } from "./files.js";
-import { remark, write } from "./output.js";
-import { Progress } from "./progress.js";
+import { readJson } from "./io/files.js";
+import { remark, write } from "./io/output.js";
+import { Progress } from "./io/progress.js";
+import { hasPipedInput } from "./io/stdin.js";
+import { loadConfig } from "./load-config.js";
+import { HOW_TO_GET_DATA, openReader } from "./open-store.js";
 import { jsonReport, textReport } from "./replay-report.js";
 import { schemaSources } from "./schema-sources.js";
-import { hasPipedInput } from "./stdin.js";
-import { HOW_TO_GET_DATA, openReader } from "./store.js";
 import { VERSION } from "./version.js";
 
 interface ReplayFlags extends Filter {

@@ -5,8 +5,8 @@ import { planRun, savedAddresses } from "../commands/run/plan.js";
 import { Routes } from "../commands/run/routes.js";
 import { RunSummary } from "../commands/run/summary.js";
 import { TemporaryFiles } from "../commands/run/temporary-files.js";
-import { causeOf, readJson, readText } from "./files.js";
 import { type GatewayFlags, gatewayOptions } from "./gateway.js";
+import { causeOf, readJson, readText } from "./io/files.js";
 import { log } from "./serving.js";
 
 const MAX_HELD_LINES = 1000;

@@ -6,8 +6,8 @@ import type { ToolSpec } from "../mender/types.js";
 import { storedTools } from "../telemetry/store/call-queries.js";
 import type { StoreConnection } from "../telemetry/store/connection.js";
 import { keptToolLists } from "../telemetry/store/tool-lists.js";
-import { causeOf } from "./files.js";
-import { remark } from "./output.js";
+import { causeOf } from "./io/files.js";
+import { remark } from "./io/output.js";
 
 /** The gateway counts an agent's calls under the host of the model's API. */
 const HOST = /^localhost$|[.:]/;

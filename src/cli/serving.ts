@@ -34,7 +34,7 @@ function logVerdict(tool: string, { action, result }: Verdict): void {
 
 /** The config file's options, with the flags over them. */
 export async function resolveOptions(flags: ServingFlags): Promise<Config & Watcher> {
-  const config = flags.config === undefined ? {} : await (await import("./config.js")).loadConfig(flags.config);
+  const config = flags.config === undefined ? {} : await (await import("./load-config.js")).loadConfig(flags.config);
   return {
     ...config,
     model: flags.model ?? config.model,

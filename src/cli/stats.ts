@@ -1,5 +1,5 @@
+import { formatCsv, percent } from "../report/cells.js";
 import { formatNamedRows, wrapped } from "../report/columns.js";
-import { formatCsv, percent } from "../report/table.js";
 import type { StoreConnection } from "../telemetry/store/connection.js";
 import { addCounts, groupStats, ruleStats, seriesNames } from "../telemetry/store/count-queries.js";
 import type { PromptStats } from "../telemetry/store/prompt-queries.js";
@@ -8,10 +8,10 @@ import type { Series } from "../telemetry/store/tally.js";
 import { COUNT_NAMES, UNKNOWN, zeroCounts } from "../telemetry/store/tally.js";
 import type { Counts, Filter, GroupStats, RuleStats } from "../telemetry/types.js";
 import { plural } from "../text/display.js";
+import { remark, say, toJson, write } from "./io/output.js";
 import { logsJson, readingLines, savingLines } from "./log-report.js";
-import { remark, say, toJson, write } from "./output.js";
+import { HOW_TO_GET_DATA, type LogsFlag, openSource } from "./open-store.js";
 import { bandCsv, bandTable, fullnessTable } from "./prompt-report.js";
-import { HOW_TO_GET_DATA, type LogsFlag, openSource } from "./store.js";
 
 interface StatsFlags extends Filter, LogsFlag {
   by: "pair" | "model" | "tool" | "server" | "rule" | "context";
@@ -168,7 +168,7 @@ function reportOf(reader: StoreConnection, by: StatsFlags["by"], filter: Filter,
 }
 
 export async function stats({ by, json, csv, config: path, ...filter }: StatsFlags): Promise<void> {
-  const config = path === undefined ? {} : await (await import("./config.js")).loadConfig(path);
+  const config = path === undefined ? {} : await (await import("./load-config.js")).loadConfig(path);
   const { reader, logs } = await openSource(config, filter, "counts");
   const report = reportOf(reader, by, filter, logs !== undefined);
   if (json) return write(`${toJson({ ...report.json, logs: logs && logsJson(logs) }, 2)}\n`);

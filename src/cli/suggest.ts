@@ -5,10 +5,10 @@ import { storedCalls } from "../telemetry/store/call-queries.js";
 import { groupStats } from "../telemetry/store/count-queries.js";
 import type { Filter } from "../telemetry/types.js";
 import { plural } from "../text/display.js";
-import { loadConfig } from "./config.js";
+import { remark, toJson, write } from "./io/output.js";
+import { loadConfig } from "./load-config.js";
 import { whyNoStoredCalls } from "./no-stored-calls.js";
-import { remark, toJson, write } from "./output.js";
-import { type LogsFlag, openCalls } from "./store.js";
+import { type LogsFlag, openCalls } from "./open-store.js";
 
 const MAX_ADVICE_SHOWN = 15;
 

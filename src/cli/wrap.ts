@@ -7,9 +7,9 @@ import { type Rewritten, unwrapConfig, wrapConfig } from "../commands/wrap/rewri
 import { saveWithBackup } from "../commands/wrap/save.js";
 import { formatTable } from "../report/columns.js";
 import { storeFile } from "../telemetry/store/database.js";
-import { loadConfig } from "./config.js";
-import { causeOf, readText } from "./files.js";
-import { say, write } from "./output.js";
+import { causeOf, readText } from "./io/files.js";
+import { say, write } from "./io/output.js";
+import { loadConfig } from "./load-config.js";
 import type { ProxyFlags } from "./proxy.js";
 
 interface WrapFlags extends Pick<ProxyFlags, "model" | "mode" | "config" | "store" | "verbose"> {

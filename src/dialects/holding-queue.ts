@@ -1,5 +1,5 @@
-import type { ScanOptions } from "../leaks/scanner.js";
-import { LeakScanner } from "../leaks/scanner.js";
+import type { ScanOptions } from "../leaks/scanning/scanner.js";
+import { LeakScanner } from "../leaks/scanning/scanner.js";
 import { cutSlots, textIn } from "./slots.js";
 import type { Channel, EventFacts, Slot, TextCut } from "./types.js";
 

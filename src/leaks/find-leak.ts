@@ -1,12 +1,12 @@
-import type { Rejection } from "../mender/messages.js";
-import { noteFor, reject } from "../mender/messages.js";
 import type { Rule } from "../mender/rules/types.js";
 import type { Toolbox } from "../mender/toolbox.js";
 import type { MendResult, Problem } from "../mender/types.js";
-import type { Leak } from "./call-sequence.js";
-import { RAN_OUT } from "./cursor.js";
-import type { LeakPolicy, ScanOptions } from "./scanner.js";
-import { LeakScanner } from "./scanner.js";
+import type { Rejection } from "../mender/wording/messages.js";
+import { noteFor, reject } from "../mender/wording/messages.js";
+import { RAN_OUT } from "./reading/cursor.js";
+import type { Leak } from "./scanning/call-sequence.js";
+import type { LeakPolicy, ScanOptions } from "./scanning/scanner.js";
+import { LeakScanner } from "./scanning/scanner.js";
 
 export interface Said {
   text: string;

@@ -5,7 +5,7 @@ import { alternatives } from "../schema/alternatives.js";
 import { Kind, kindOf } from "../schema/kinds.js";
 import type { Shape } from "../schema/shape.js";
 import { quoteKey } from "../text/display.js";
-import { BrokenCall } from "./cursor.js";
+import { BrokenCall } from "./reading/cursor.js";
 import { keyWithTwoValues } from "./repeated-key.js";
 import type { CallInText, RawArgument } from "./types.js";
 

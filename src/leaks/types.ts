@@ -1,5 +1,5 @@
 import type { LeakFormatName } from "../mender/rules/recover-call.js";
-import type { Cursor } from "./cursor.js";
+import type { Cursor } from "./reading/cursor.js";
 
 /** A value with no quotes round it. Unless its format names its type, only the schema can tell `7` from `"7"`. */
 export interface RawArgument {

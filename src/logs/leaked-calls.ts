@@ -1,7 +1,7 @@
-import type { LeakedCall } from "../leaks/call-run.js";
-import { BrokenCall } from "../leaks/cursor.js";
 import type { Said } from "../leaks/find-leak.js";
 import { asRecovered, findLeak, unreadableCall } from "../leaks/find-leak.js";
+import type { LeakedCall } from "../leaks/reading/call-run.js";
+import { BrokenCall } from "../leaks/reading/cursor.js";
 import { typedArguments } from "../leaks/typed-arguments.js";
 import type { Tool } from "../mender/tool.js";
 import type { MendResult } from "../mender/types.js";

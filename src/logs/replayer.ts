@@ -7,7 +7,7 @@ import { Settings } from "../mender/settings.js";
 import { Tool } from "../mender/tool.js";
 import { Toolbox } from "../mender/toolbox.js";
 import type { MendResult, RepairOptions, ToolSpec } from "../mender/types.js";
-import { findFaults } from "../mender/walk.js";
+import { findFaults } from "../mender/walk/walk.js";
 import { parsedArguments } from "../pipeline/model-call.js";
 import { ToolCache } from "../pipeline/tool-cache.js";
 import { wasAccepted } from "./agent-objections.js";

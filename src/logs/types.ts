@@ -1,5 +1,5 @@
 import type { AgentName } from "../agents/index.js";
-import type { LeakedCall } from "../leaks/call-run.js";
+import type { LeakedCall } from "../leaks/reading/call-run.js";
 import type { Tool } from "../mender/tool.js";
 import type { MendResult, Problem, Repair, RepairOptions, ToolSpec } from "../mender/types.js";
 import type { Outcome } from "../telemetry/types.js";

@@ -1,17 +1,17 @@
 import { isContainer, isObject, tryParseJson } from "../json/values.js";
 import { clip, errorText } from "../text/display.js";
-import { problemOfHarm } from "./harm-problems.js";
-import { Hazards } from "./hazards.js";
 import { argumentsLimitProblem } from "./limits.js";
-import { noteFor, reject, rejectFindings } from "./messages.js";
-import { wholeCallProblem } from "./problems.js";
 import { readArguments } from "./read-arguments.js";
 import { CustomRuleFailure } from "./rules/custom-rule.js";
 import { harmOfRepair } from "./safety/check-repair.js";
 import type { Tool } from "./tool.js";
 import type { Arguments, MendResult, Repair } from "./types.js";
-import { repairInPart, TooManyReadings } from "./walk.js";
-import { applyZod } from "./zod-issues.js";
+import { Hazards } from "./walk/hazards.js";
+import { repairInPart, TooManyReadings } from "./walk/walk.js";
+import { applyZod } from "./walk/zod-issues.js";
+import { problemOfHarm } from "./wording/harm-problems.js";
+import { noteFor, reject, rejectFindings } from "./wording/messages.js";
+import { wholeCallProblem } from "./wording/problems.js";
 
 /** Checks and repairs one call's arguments. `nameRepair` is set when the tool was found under a garbled name. */
 export function mendArguments(tool: Tool, sent: unknown, truncated = false, nameRepair?: Repair): MendResult {

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { asArray, asObject } from "../json/values.js";
 import { nameList } from "../text/display.js";
-import { didYouMean, nearestNames } from "./nearest.js";
 import { RULE_NAMES } from "./rules/index.js";
 import { RISKS } from "./safety/risk.js";
+import { didYouMean, nearestNames } from "./wording/did-you-mean.js";
 
 const perToolEntry = z.strictObject({
   risk: z

@@ -2,13 +2,13 @@ import { pointerKeys, valueAt } from "../json/pointer.js";
 import type { JsonObject } from "../json/values.js";
 import { asObject, isObject } from "../json/values.js";
 import { clip } from "../text/display.js";
-import type { Finding } from "./attempt.js";
-import { MAX_NOTE_LENGTH, problemLines } from "./messages.js";
-import { codeOf } from "./problems.js";
 import { differenceBetween } from "./safety/difference.js";
 import type { Tool } from "./tool.js";
 import type { Problem, Repair } from "./types.js";
-import { findFaults, repairInPart } from "./walk.js";
+import type { Finding } from "./walk/attempt.js";
+import { findFaults, repairInPart } from "./walk/walk.js";
+import { MAX_NOTE_LENGTH, problemLines } from "./wording/messages.js";
+import { codeOf } from "./wording/problems.js";
 
 /** The faults that mode `repair` lets through, since the tool often takes such a call. */
 export type MinorFaults = readonly Problem["code"][];

@@ -1,10 +1,9 @@
 import { isObject } from "../json/values.js";
-import type { Schema, Strictness } from "../schema/dialect.js";
+import type { Schema, Strictness } from "../schema/compile.js";
 import type { Field } from "../schema/shape.js";
 import { Shape } from "../schema/shape.js";
 import type { ZodIssue } from "../schema/zod.js";
 import { errorText } from "../text/display.js";
-import { configWarnings } from "./config-warnings.js";
 import type { RuleSet } from "./rule-set.js";
 import type { ToolConfig } from "./rules/types.js";
 import type { GuardedTool } from "./safety/check-repair.js";
@@ -12,6 +11,7 @@ import type { Risk } from "./safety/risk.js";
 import { actsOnMatches, riskOf } from "./safety/risk.js";
 import { NO_CONFIG, type Settings } from "./settings.js";
 import type { ToolSpec } from "./types.js";
+import { configWarnings } from "./wording/config-warnings.js";
 
 /** A tool's Zod schema, which keeps the last word on validity. */
 export interface ZodCheck {

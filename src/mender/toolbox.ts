@@ -1,10 +1,10 @@
 import { clip, nameList, quoteKey } from "../text/display.js";
 import { mendArguments } from "./mend-arguments.js";
-import { didYouMean, nearestNames } from "./nearest.js";
 import type { Settings } from "./settings.js";
 import { Tool } from "./tool.js";
 import { qualifiedName } from "./tool-definition.js";
 import type { MendResult, Problem, Repair } from "./types.js";
+import { didYouMean, nearestNames } from "./wording/did-you-mean.js";
 
 /** The tool that a call names. `repair` is set when the name was garbled. */
 export interface Match {

@@ -4,7 +4,7 @@ import { has, isObject, tryParseJson } from "../json/values.js";
 import { argumentsLimitProblem } from "../mender/limits.js";
 import type { Tool } from "../mender/tool.js";
 import type { ProblemCode } from "../mender/types.js";
-import { findFaults } from "../mender/walk.js";
+import { findFaults } from "../mender/walk/walk.js";
 import type { JudgedCall, ModelCallPolicy } from "../pipeline/model-call.js";
 import { judgeModelCall } from "../pipeline/model-call.js";
 import type { Verdict } from "../pipeline/verdict.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { contextOption } from "../context/options.js";
 import type { ContextOptions } from "../context/sizes.js";
-import type { TextCalls } from "../leaks/policy.js";
+import type { TextCalls } from "../leaks/options.js";
 import { callback } from "../mender/options.js";
 import type { AdapterOptions } from "../setup/options.js";
 import { textCallsOption } from "../setup/options.js";

@@ -3,7 +3,7 @@ import { saidIn } from "../dialects/slots.js";
 import type { Dialect, ModelReply, ModelRequest, ReplyEdit, Turn, TurnEdit } from "../dialects/types.js";
 import type { WireCall } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
-import type { LeakPolicy } from "../leaks/scanner.js";
+import type { LeakPolicy } from "../leaks/scanning/scanner.js";
 import type { ToolCall } from "../mender/types.js";
 import type { Conversation } from "../pipeline/conversation.js";
 import { judgeLeak } from "../pipeline/leaked-calls.js";

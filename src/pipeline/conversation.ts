@@ -1,5 +1,5 @@
-import type { Rejection } from "../mender/messages.js";
 import type { Tool } from "../mender/tool.js";
+import type { Rejection } from "../mender/wording/messages.js";
 import { signature } from "../schema/signature.js";
 import { quoteKey } from "../text/display.js";
 import { AwaitedRetries } from "./awaited-retries.js";

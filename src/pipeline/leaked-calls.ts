@@ -1,9 +1,9 @@
 import { randomInt } from "node:crypto";
 import { isObject, tryParseJson } from "../json/values.js";
-import { BrokenCall } from "../leaks/cursor.js";
 import type { PlacedLeak, Said } from "../leaks/find-leak.js";
 import { asRecovered, findLeak, scanOptionsFor, unreadableCall } from "../leaks/find-leak.js";
-import type { LeakPolicy } from "../leaks/scanner.js";
+import { BrokenCall } from "../leaks/reading/cursor.js";
+import type { LeakPolicy } from "../leaks/scanning/scanner.js";
 import { typedArguments } from "../leaks/typed-arguments.js";
 import type { Toolbox } from "../mender/toolbox.js";
 import type { ToolCall } from "../mender/types.js";

@@ -1,9 +1,9 @@
-import type { Rejection } from "../mender/messages.js";
-import { problemLines } from "../mender/messages.js";
 import type { Settings } from "../mender/settings.js";
 import type { Tool } from "../mender/tool.js";
 import type { MendEvent, ToolCall } from "../mender/types.js";
 import { guarded } from "../mender/warnings.js";
+import type { Rejection } from "../mender/wording/messages.js";
+import { problemLines } from "../mender/wording/messages.js";
 import type { Conversation } from "./conversation.js";
 import type { Answer, Exchange, FaultPlace } from "./exchange.js";
 import type { Loop } from "./loops.js";

@@ -1,9 +1,9 @@
 import { isObject } from "../json/values.js";
-import { adviceFor, MAX_MESSAGE_LENGTH, MAX_NOTE_LENGTH } from "../mender/messages.js";
 import type { MinorFaults } from "../mender/tolerance.js";
 import { failsOnlyBy, mayBeMinor, repairsLeavingOnly } from "../mender/tolerance.js";
 import type { Tool } from "../mender/tool.js";
 import type { MendResult, ToolCall } from "../mender/types.js";
+import { adviceFor, MAX_MESSAGE_LENGTH, MAX_NOTE_LENGTH } from "../mender/wording/messages.js";
 import { clip } from "../text/display.js";
 import type { Mode } from "./modes.js";
 

@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
 import { clip, printable } from "../text/display.js";
-import type { Cell } from "./table.js";
+import type { Cell } from "./cells.js";
 
 /** What a report may take up, so that it fits any terminal. */
 const LINE_WIDTH = 80;

@@ -1,7 +1,7 @@
 import type { Ajv, ValidateFunction } from "ajv";
 import { childPointer, pointerKeys, valueAt } from "../json/pointer.js";
 import { isContainer, isObject, type JsonObject } from "../json/values.js";
-import { prepareDialect, type Schema, type Strictness } from "./dialect.js";
+import { prepareDialect, type Schema, type Strictness } from "./compile.js";
 import { checkExpansion, REMEMBERED_REF, rememberableReferences, rememberingKeyword } from "./references.js";
 
 const ROOT_KEY = "toolmend:schema";

@@ -1,7 +1,7 @@
 import type { FuncKeywordDefinition } from "ajv";
 import type { JsonObject } from "../json/values.js";
 import { asObject, isContainer, isObject } from "../json/values.js";
-import { mapSchemas } from "./dialect.js";
+import { mapSchemas } from "./compile.js";
 
 /** Stands in for a `$ref` whose verdicts are remembered. */
 export const REMEMBERED_REF = "toolmend:ref";

@@ -1,6 +1,6 @@
 import type { ValidateFunction } from "ajv";
 import { asArray, asObject, has, isObject, type JsonObject } from "../json/values.js";
-import type { Schema, Strictness } from "./dialect.js";
+import type { Schema, Strictness } from "./compile.js";
 import { SchemaDocument } from "./document.js";
 import { Kind, kindOf, kindsAllowedBy, listedValues } from "./kinds.js";
 import { isPathName } from "./path-fields.js";

@@ -1,5 +1,5 @@
 import { asArray, type JsonObject } from "../json/values.js";
-import { mapSchemas } from "./dialect.js";
+import { mapSchemas } from "./compile.js";
 
 /** The keywords that say what a value must be. Any other may hold prose. */
 const STRUCTURE = new Set(

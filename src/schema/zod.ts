@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
 import { asObject, isObject, type JsonObject } from "../json/values.js";
-import type { Schema } from "./dialect.js";
+import type { Schema } from "./compile.js";
 
 export interface ZodIssue {
   keys: (string | number)[];

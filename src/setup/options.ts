@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TEXT_CALLS } from "../leaks/policy.js";
+import { TEXT_CALLS } from "../leaks/options.js";
 import { callback, repairOptions, ruleOptions } from "../mender/options.js";
 import { MODES } from "../pipeline/modes.js";
 import type { PipelineOptions } from "../pipeline/types.js";

@@ -5,7 +5,7 @@ import { percent as pagePercent } from "../../src/commands/dashboard/page/format
 import { apiRoutes } from "../../src/commands/dashboard/routes.js";
 import { createMender } from "../../src/index.js";
 import { diffArguments } from "../../src/report/call-diff.js";
-import { percent } from "../../src/report/table.js";
+import { percent } from "../../src/report/cells.js";
 import { Recorder } from "../../src/telemetry/recorder.js";
 import { StoreConnection } from "../../src/telemetry/store/connection.js";
 import { HOUR, storeFile } from "../../src/telemetry/store/database.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LeakScanner } from "../../src/leaks/scanner.js";
+import { LeakScanner } from "../../src/leaks/scanning/scanner.js";
 import * as tokens from "../../src/syntax/template-tokens.js";
 import { listener, TOOLS } from "./recover.js";
 import { FORMATS } from "./writers.js";

@@ -12,7 +12,11 @@ test("the tool lists of OpenAI's and Anthropic's SDKs compile as `tools`", () =>
     "--types",
     "node",
   ];
-  const tsc = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", ...options, "test/mender/vendor-tools.ts"]);
+  const tsc = spawnSync(process.execPath, [
+    "node_modules/typescript/bin/tsc",
+    ...options,
+    "test/mender/vendor-tools.ts",
+  ]);
   expect(`${tsc.stdout}${tsc.stderr}`).toBe("");
   expect(tsc.status).toBe(0);
 });

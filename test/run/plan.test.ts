@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { upstreamPath } from "../../src/adapters/gateway/routes.js";
-import { readJson, readText } from "../../src/cli/files.js";
+import { readJson, readText } from "../../src/cli/io/files.js";
 import { bypassProxy } from "../../src/commands/run/no-proxy.js";
 import { planRun, savedAddresses } from "../../src/commands/run/plan.js";
 import { recognise } from "../../src/commands/run/recognise.js";

@@ -3,7 +3,7 @@ import { cutSlots, SlotCounter, saidIn } from "../../dialects/slots.js";
 import type { Channel, EventFacts, Slot } from "../../dialects/types.js";
 import type { JsonObject } from "../../json/values.js";
 import { asObject, isObject } from "../../json/values.js";
-import type { ScanOptions } from "../../leaks/scanner.js";
+import type { ScanOptions } from "../../leaks/scanning/scanner.js";
 import type { Reply } from "./reply.js";
 
 const CHANNELS: Record<string, Channel> = {

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../json/values.js";
 import { asObject } from "../../json/values.js";
 import type { Said } from "../../leaks/find-leak.js";
 import { scanOptionsFor } from "../../leaks/find-leak.js";
-import type { ScanOptions } from "../../leaks/scanner.js";
+import type { ScanOptions } from "../../leaks/scanning/scanner.js";
 import { MAX_PAYLOAD } from "../../mender/snapshot.js";
 import { toleranceNote } from "../../mender/tolerance.js";
 import { toolSpecsIn } from "../../mender/tool-definition.js";

@@ -1,4 +1,4 @@
-import type { TextCalls } from "../../leaks/policy.js";
+import type { TextCalls } from "../../leaks/options.js";
 import type { Refusal } from "../../pipeline/pipeline.js";
 import type { AdapterOptions } from "../../setup/options.js";
 

@@ -1,7 +1,7 @@
 import { readablePath, withAnyIndex } from "../../json/pointer.js";
 import { RULES } from "../../mender/rules/index.js";
 import type { Rule } from "../../mender/rules/types.js";
-import { percent } from "../../report/table.js";
+import { percent } from "../../report/cells.js";
 import type { CallWithTool } from "../../telemetry/store/call-queries.js";
 import { quoteKey } from "../../text/display.js";
 

@@ -1,9 +1,9 @@
 import { deepEqual, isObject, tryParseJson } from "../../json/values.js";
 import { MAX_DEPTH } from "../../mender/limits.js";
 import { mendArguments } from "../../mender/mend-arguments.js";
-import { adviceFor, problemLines, rejectFindings } from "../../mender/messages.js";
 import { MAX_PAYLOAD } from "../../mender/snapshot.js";
-import { findFaults } from "../../mender/walk.js";
+import { findFaults } from "../../mender/walk/walk.js";
+import { adviceFor, problemLines, rejectFindings } from "../../mender/wording/messages.js";
 import { readContainerText } from "../../syntax/argument-text.js";
 import { Unreadable } from "../../syntax/unreadable.js";
 import type { CallWithTool } from "../../telemetry/store/call-queries.js";

@@ -1,7 +1,7 @@
 import { asObject, isBlank, type JsonObject, tryParseJson } from "../../json/values.js";
 import { isSafetyName } from "../../mender/safety/field-names.js";
 import type { PerToolOptions, RepairOptions } from "../../mender/types.js";
-import { findFaults } from "../../mender/walk.js";
+import { findFaults } from "../../mender/walk/walk.js";
 import type { CallWithTool } from "../../telemetry/store/call-queries.js";
 import { judgeFor } from "../../telemetry/store/stored-call.js";
 

@@ -14,7 +14,7 @@ import { withoutAutoLinks } from "../../mender/rules/paths/unlink-path.js";
 import { isSafetyName } from "../../mender/safety/field-names.js";
 import type { Tool } from "../../mender/tool.js";
 import type { PerToolOptions } from "../../mender/types.js";
-import { repairInPart } from "../../mender/walk.js";
+import { repairInPart } from "../../mender/walk/walk.js";
 import { alternatives } from "../../schema/alternatives.js";
 import type { Shape } from "../../schema/shape.js";
 import { isSecretName } from "../../telemetry/redaction/names.js";

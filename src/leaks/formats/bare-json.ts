@@ -1,4 +1,4 @@
-import { readJsonCalls } from "../envelopes.js";
+import { readJsonCalls } from "../reading/envelopes.js";
 import type { LeakFormat } from "../types.js";
 
 /** `{"name": "f", "arguments": {...}}` with no marker of a template's, or in the frame of another format. */

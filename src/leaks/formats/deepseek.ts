@@ -1,6 +1,6 @@
 import { anyToken, DEEPSEEK_SEPARATORS } from "../../syntax/template-tokens.js";
-import { NAME, sticky } from "../cursor.js";
-import { readJsonArguments } from "../json-span.js";
+import { NAME, sticky } from "../reading/cursor.js";
+import { readJsonArguments } from "../reading/json-span.js";
 import type { LeakFormat } from "../types.js";
 
 const TOOL_NAME = sticky(`(${NAME})`);

@@ -1,8 +1,8 @@
 import { anyToken, FRAMES, GEMMA_QUOTES } from "../../syntax/template-tokens.js";
-import type { Cursor } from "../cursor.js";
-import { BARE_KEY, BrokenCall, NAME, sticky } from "../cursor.js";
-import type { Notation } from "../literals.js";
-import { readMembers } from "../literals.js";
+import type { Cursor } from "../reading/cursor.js";
+import { BARE_KEY, BrokenCall, NAME, sticky } from "../reading/cursor.js";
+import type { Notation } from "../reading/literals.js";
+import { readMembers } from "../reading/literals.js";
 import type { LeakFormat } from "../types.js";
 
 const QUOTE = anyToken(GEMMA_QUOTES);

@@ -1,5 +1,5 @@
-import { NAME, sticky } from "../cursor.js";
-import { OPENS_OBJECT, readJsonArguments } from "../json-span.js";
+import { NAME, sticky } from "../reading/cursor.js";
+import { OPENS_OBJECT, readJsonArguments } from "../reading/json-span.js";
 import type { LeakFormat } from "../types.js";
 
 const CHANNEL = /(?:<\|channel\|>)?(commentary|analysis)/y;

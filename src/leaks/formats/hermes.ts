@@ -1,6 +1,6 @@
 import { anyToken, FRAMES } from "../../syntax/template-tokens.js";
-import { sticky } from "../cursor.js";
-import { readJsonCalls } from "../envelopes.js";
+import { sticky } from "../reading/cursor.js";
+import { readJsonCalls } from "../reading/envelopes.js";
 import type { LeakFormat } from "../types.js";
 
 const CLOSER = sticky(anyToken(FRAMES.hermes.closers));

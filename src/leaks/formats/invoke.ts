@@ -1,7 +1,7 @@
 import { anyToken, CLAUDE_MARK, DSML_MARKS, FRAMES } from "../../syntax/template-tokens.js";
-import { NAME, sticky } from "../cursor.js";
-import { OPENS_OBJECT, readJsonArguments } from "../json-span.js";
-import { TAG_KEY, taggedValuesReader } from "../tagged-values.js";
+import { NAME, sticky } from "../reading/cursor.js";
+import { OPENS_OBJECT, readJsonArguments } from "../reading/json-span.js";
+import { TAG_KEY, taggedValuesReader } from "../reading/tagged-values.js";
 import type { LeakFormat } from "../types.js";
 
 const QUOTE = `["“”']`;

@@ -1,5 +1,5 @@
-import { NAME, sticky } from "../cursor.js";
-import { TAG_KEY, taggedValuesReader } from "../tagged-values.js";
+import { NAME, sticky } from "../reading/cursor.js";
+import { TAG_KEY, taggedValuesReader } from "../reading/tagged-values.js";
 import type { LeakFormat } from "../types.js";
 
 const HEADER = sticky(String.raw`<\|open\|>call tool="(${NAME})"(?: index="\d{1,9}")?<\|sep\|>`);

@@ -1,6 +1,6 @@
 import { FRAMES } from "../../syntax/template-tokens.js";
-import { NAME, sticky } from "../cursor.js";
-import { OPENS_OBJECT, readJsonArguments } from "../json-span.js";
+import { NAME, sticky } from "../reading/cursor.js";
+import { OPENS_OBJECT, readJsonArguments } from "../reading/json-span.js";
 import type { LeakFormat } from "../types.js";
 
 const ID = sticky(String.raw`(functions[.:])?(${NAME})(:\w{0,64})?`);

@@ -1,5 +1,5 @@
 import { anyToken, MINIMAX_MARK } from "../../syntax/template-tokens.js";
-import { BrokenCall, Cursor, NAME, sticky } from "../cursor.js";
+import { BrokenCall, Cursor, NAME, sticky } from "../reading/cursor.js";
 import type { LeakFormat, RawArgument } from "../types.js";
 
 const MAX_DEPTH = 16;

@@ -1,7 +1,7 @@
 import { FRAMES } from "../../syntax/template-tokens.js";
-import { NAME, sticky } from "../cursor.js";
-import { readJsonCalls } from "../envelopes.js";
-import { OPENS_OBJECT, readJsonArguments } from "../json-span.js";
+import { NAME, sticky } from "../reading/cursor.js";
+import { readJsonCalls } from "../reading/envelopes.js";
+import { OPENS_OBJECT, readJsonArguments } from "../reading/json-span.js";
 import type { LeakFormat } from "../types.js";
 
 const TOOL_NAME = sticky(`(${NAME})`);

@@ -1,8 +1,8 @@
 import { isEscaped } from "../../syntax/nesting.js";
-import type { Cursor } from "../cursor.js";
-import { BARE_KEY, BrokenCall, NAME, sticky } from "../cursor.js";
-import type { Notation } from "../literals.js";
-import { readMembers } from "../literals.js";
+import type { Cursor } from "../reading/cursor.js";
+import { BARE_KEY, BrokenCall, NAME, sticky } from "../reading/cursor.js";
+import type { Notation } from "../reading/literals.js";
+import { readMembers } from "../reading/literals.js";
 import type { CallInText, LeakFormat } from "../types.js";
 
 const CALLEE = sticky(String.raw`(print\(\s{0,16})?(?:default_api\.)?(${NAME})\(`);

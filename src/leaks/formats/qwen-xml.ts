@@ -1,6 +1,6 @@
 import { anyToken, FRAMES } from "../../syntax/template-tokens.js";
-import { NAME, sticky } from "../cursor.js";
-import { TAG_KEY, taggedValuesReader } from "../tagged-values.js";
+import { NAME, sticky } from "../reading/cursor.js";
+import { TAG_KEY, taggedValuesReader } from "../reading/tagged-values.js";
 import type { LeakFormat } from "../types.js";
 
 const HEADER = sticky(`<function=(${NAME})>`);

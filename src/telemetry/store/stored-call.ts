@@ -4,7 +4,7 @@ import { outline, snapshot } from "../../mender/snapshot.js";
 import { Tool } from "../../mender/tool.js";
 import type { MendResult, ToolSpec } from "../../mender/types.js";
 import type { Handling } from "../../pipeline/recording.js";
-import { mapSchemas } from "../../schema/dialect.js";
+import { mapSchemas } from "../../schema/compile.js";
 import { listedValues } from "../../schema/kinds.js";
 import { clip } from "../../text/display.js";
 import type { MaskStyle } from "../redaction/redaction.js";

@@ -1,8 +1,8 @@
-import { readablePath, withAnyIndex } from "../json/pointer.js";
-import { clip, quoteKey } from "../text/display.js";
-import type { Finding } from "./attempt.js";
+import { readablePath, withAnyIndex } from "../../json/pointer.js";
+import { clip, quoteKey } from "../../text/display.js";
+import type { MendResult, Problem, Repair } from "../types.js";
+import type { Finding } from "../walk/attempt.js";
 import { toProblem } from "./problems.js";
-import type { MendResult, Problem, Repair } from "./types.js";
 
 export const MAX_NOTE_LENGTH = 500;
 export const MAX_MESSAGE_LENGTH = 1500;

@@ -1,4 +1,4 @@
-import { endOfString } from "../syntax/nesting.js";
+import { endOfString } from "../../syntax/nesting.js";
 import type { Cursor } from "./cursor.js";
 
 const STRUCTURE = /["'{}[\]<]/g;

@@ -4,7 +4,7 @@ import type { Config } from "../commands/config-file.js";
 import { jsonConfig, moduleConfig } from "../commands/config-file.js";
 import { checkOptions } from "../mender/options.js";
 import { errorText } from "../text/display.js";
-import { readJson, readText } from "./files.js";
+import { readJson, readText } from "./io/files.js";
 
 async function importConfig(path: string): Promise<unknown> {
   readText(path);

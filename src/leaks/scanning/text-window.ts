@@ -1,4 +1,4 @@
-import { Cursor, LookAhead } from "./cursor.js";
+import { Cursor, LookAhead } from "../reading/cursor.js";
 import type { Markers } from "./markers.js";
 
 const LONGEST_TOKEN = 400;

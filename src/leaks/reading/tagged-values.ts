@@ -1,6 +1,6 @@
+import type { RawArgument } from "../types.js";
 import type { Cursor } from "./cursor.js";
 import { BrokenCall, sticky } from "./cursor.js";
-import type { RawArgument } from "./types.js";
 
 /** A key within a tag. Schemas have keys such as `$filter`, `page[size]` and `año`. */
 export const TAG_KEY = String.raw`[^<>"“”'\n]{1,128}`;

@@ -1,8 +1,8 @@
-import { deepEqual, isEmpty, isObject } from "../json/values.js";
-import type { Shape } from "../schema/shape.js";
-import type { Damage, Site } from "./rules/types.js";
-import { OMIT } from "./rules/types.js";
-import type { Repair } from "./types.js";
+import { deepEqual, isEmpty, isObject } from "../../json/values.js";
+import type { Shape } from "../../schema/shape.js";
+import type { Damage, Site } from "../rules/types.js";
+import { OMIT } from "../rules/types.js";
+import type { Repair } from "../types.js";
 
 /** A fault that is left, kept raw: only the few that are shown get put into words. */
 export interface Finding {

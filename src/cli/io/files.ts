@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { type ParseError, parse } from "jsonc-parser";
-import { tryParseJson } from "../json/values.js";
-import { describeJsonError } from "../report/json-error.js";
-import { errorText } from "../text/display.js";
+import { tryParseJson } from "../../json/values.js";
+import { describeJsonError } from "../../report/json-error.js";
+import { errorText } from "../../text/display.js";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 

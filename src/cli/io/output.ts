@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { printable } from "../text/display.js";
+import { printable } from "../../text/display.js";
 
 // `toolmend ... | head` closes the pipe, which is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

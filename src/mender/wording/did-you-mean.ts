@@ -1,5 +1,5 @@
-import { quoteKey } from "../text/display.js";
-import { wordsOf } from "../text/words.js";
+import { quoteKey } from "../../text/display.js";
+import { wordsOf } from "../../text/words.js";
 
 const LONGEST_COMPARED = 80;
 /** In a longer list, of codes or places, nearly any word is one letter away from another. */

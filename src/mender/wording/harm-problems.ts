@@ -1,8 +1,8 @@
-import type { Shape } from "../schema/shape.js";
+import type { Shape } from "../../schema/shape.js";
+import { TOKEN_LIMIT } from "../read-arguments.js";
+import type { Harm } from "../safety/check-repair.js";
+import type { Problem } from "../types.js";
 import { wholeCallProblem } from "./problems.js";
-import { TOKEN_LIMIT } from "./read-arguments.js";
-import type { Harm } from "./safety/check-repair.js";
-import type { Problem } from "./types.js";
 
 /** What the model is told when its call could be repaired, but the repair might do harm. */
 export function problemOfHarm({ kind, path }: Harm, shape: Shape): Problem {

@@ -5,9 +5,9 @@ import {
   END_OF_REASONING,
   START_OF_OTHER_TURN,
   START_OF_REASONING,
-} from "../syntax/template-tokens.js";
-import { MARKED_STARTS, PLAIN_WRAPPERS } from "./call-run.js";
-import { sticky } from "./cursor.js";
+} from "../../syntax/template-tokens.js";
+import { MARKED_STARTS, PLAIN_WRAPPERS } from "../reading/call-run.js";
+import { sticky } from "../reading/cursor.js";
 
 export interface Markers {
   readonly tokens: readonly string[];

@@ -1,8 +1,8 @@
-import { anyToken, END_OF_PROSE, END_OF_TURN, FRAMES } from "../syntax/template-tokens.js";
+import { anyToken, END_OF_PROSE, END_OF_TURN, FRAMES } from "../../syntax/template-tokens.js";
+import { LEAK_FORMATS } from "../formats/index.js";
+import type { CallInText, LeakFormat } from "../types.js";
 import type { Cursor } from "./cursor.js";
 import { BrokenCall, NAME, sticky } from "./cursor.js";
-import { LEAK_FORMATS } from "./formats/index.js";
-import type { CallInText, LeakFormat } from "./types.js";
 
 export interface LeakedCall extends CallInText {
   format: LeakFormat;

@@ -1,12 +1,12 @@
-import { childPointer } from "../json/pointer.js";
-import type { JsonObject } from "../json/values.js";
-import { has, isContainer, isObject } from "../json/values.js";
-import { Kind, kindOf } from "../schema/kinds.js";
-import type { Shape } from "../schema/shape.js";
+import { childPointer } from "../../json/pointer.js";
+import type { JsonObject } from "../../json/values.js";
+import { has, isContainer, isObject } from "../../json/values.js";
+import { Kind, kindOf } from "../../schema/kinds.js";
+import type { Shape } from "../../schema/shape.js";
+import type { Site } from "../rules/types.js";
+import { contradictedTag } from "../rules/unions.js";
 import type { Attempt } from "./attempt.js";
 import { soleReading } from "./attempt.js";
-import type { Site } from "./rules/types.js";
-import { contradictedTag } from "./rules/unions.js";
 
 /** The discriminating field in which an object names none of the branches. */
 function unknownTag(value: unknown, branches: Shape[]): string | undefined {

@@ -2,8 +2,8 @@ import type { Config } from "../commands/config-file.js";
 import { StoreConnection } from "../telemetry/store/connection.js";
 import { storeFile } from "../telemetry/store/database.js";
 import type { Filter } from "../telemetry/types.js";
+import { remark } from "./io/output.js";
 import type { LogStore } from "./log-store.js";
-import { remark } from "./output.js";
 
 export const HOW_TO_GET_DATA = [
   "To get data, put toolmend in front of an agent or a server, and use it:",
@@ -19,7 +19,9 @@ export function openReader(home?: string): StoreConnection {
 }
 
 export async function openConfiguredReader(config: string | undefined): Promise<StoreConnection> {
-  return openReader(config === undefined ? undefined : (await (await import("./config.js")).loadConfig(config)).home);
+  return openReader(
+    config === undefined ? undefined : (await (await import("./load-config.js")).loadConfig(config)).home,
+  );
 }
 
 export interface LogsFlag {

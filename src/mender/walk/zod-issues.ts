@@ -1,14 +1,14 @@
-import { pointerKeys, toPointer, valueAt } from "../json/pointer.js";
-import { asObject, isEmpty, isObject } from "../json/values.js";
-import { kindOf } from "../schema/kinds.js";
-import { clip } from "../text/display.js";
+import { pointerKeys, toPointer, valueAt } from "../../json/pointer.js";
+import { asObject, isEmpty, isObject } from "../../json/values.js";
+import { kindOf } from "../../schema/kinds.js";
+import { clip } from "../../text/display.js";
+import type { RuleContext } from "../rules/types.js";
+import { OMIT } from "../rules/types.js";
+import type { Tool, ZodCheck } from "../tool.js";
+import type { Problem } from "../types.js";
 import type { Attempt } from "./attempt.js";
 import { ROOT_PLACE } from "./hazards.js";
-import type { RuleContext } from "./rules/types.js";
-import { OMIT } from "./rules/types.js";
 import { siteAt } from "./sites.js";
-import type { Tool, ZodCheck } from "./tool.js";
-import type { Problem } from "./types.js";
 
 const MAX_ISSUES = 100;
 

@@ -1,10 +1,10 @@
-import { childPointer } from "../json/pointer.js";
-import type { JsonObject } from "../json/values.js";
-import { has, isObject } from "../json/values.js";
-import { alternatives } from "../schema/alternatives.js";
-import type { Field, Shape } from "../schema/shape.js";
+import { childPointer } from "../../json/pointer.js";
+import type { JsonObject } from "../../json/values.js";
+import { has, isObject } from "../../json/values.js";
+import { alternatives } from "../../schema/alternatives.js";
+import type { Field, Shape } from "../../schema/shape.js";
+import type { Site } from "../rules/types.js";
 import type { Attempt } from "./attempt.js";
-import type { Site } from "./rules/types.js";
 
 const MAX_MEMBERS_SEARCHED = 32;
 

@@ -1,4 +1,4 @@
-import type { CallRun, LeakedCall } from "./call-run.js";
+import type { CallRun, LeakedCall } from "../reading/call-run.js";
 
 export interface LeakFault {
   reason: string;

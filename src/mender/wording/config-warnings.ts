@@ -1,8 +1,8 @@
-import { shapesByField } from "../schema/fields-by-name.js";
-import type { Shape } from "../schema/shape.js";
-import { nameList, quoteKey } from "../text/display.js";
-import { didYouMean, nearestNames } from "./nearest.js";
-import type { PerToolOptions } from "./types.js";
+import { shapesByField } from "../../schema/fields-by-name.js";
+import type { Shape } from "../../schema/shape.js";
+import { nameList, quoteKey } from "../../text/display.js";
+import type { PerToolOptions } from "../types.js";
+import { didYouMean, nearestNames } from "./did-you-mean.js";
 
 /** The parts of a tool's own `perTool` entry that can never apply. Those under `"*"` need not fit every tool. */
 export function configWarnings(toolName: string, entry: PerToolOptions, root: Shape): string[] {

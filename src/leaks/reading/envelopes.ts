@@ -1,10 +1,10 @@
-import type { JsonObject } from "../json/values.js";
-import { asObject, asString, isObject, tryParseJson } from "../json/values.js";
-import { anyToken, FRAMES } from "../syntax/template-tokens.js";
+import type { JsonObject } from "../../json/values.js";
+import { asObject, asString, isObject, tryParseJson } from "../../json/values.js";
+import { anyToken, FRAMES } from "../../syntax/template-tokens.js";
+import type { CallInText } from "../types.js";
 import type { Cursor } from "./cursor.js";
 import { BrokenCall, sticky } from "./cursor.js";
 import { OPENS_OBJECT, readJsonSpan } from "./json-span.js";
-import type { CallInText } from "./types.js";
 
 const KEY = /["']([\w$-]{1,64})["']/y;
 const [COLON, COMMA, OPENS_LIST, ENDS_LIST, ENDS_OBJECT] = [/:/y, /,/y, /\[/y, /\]/y, /\}/y];

@@ -1,4 +1,4 @@
-import type { Place, Proposal, Site } from "./rules/types.js";
+import type { Place, Proposal, Site } from "../rules/types.js";
 
 // Sites are spelled out, since a spread is several times slower and would give them different forms.
 

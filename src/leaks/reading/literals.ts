@@ -1,6 +1,6 @@
-import type { JsonObject } from "../json/values.js";
-import { deepEqual, setOwn } from "../json/values.js";
-import { exactNumber } from "../syntax/numbers.js";
+import type { JsonObject } from "../../json/values.js";
+import { deepEqual, setOwn } from "../../json/values.js";
+import { exactNumber } from "../../syntax/numbers.js";
 import type { Cursor } from "./cursor.js";
 import { BrokenCall } from "./cursor.js";
 

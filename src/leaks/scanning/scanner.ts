@@ -1,8 +1,8 @@
-import { anyToken, END_OF_REASONING } from "../syntax/template-tokens.js";
-import { readMarkedRun, readUnmarkedAnswer, skipEndTokens } from "./call-run.js";
+import { anyToken, END_OF_REASONING } from "../../syntax/template-tokens.js";
+import { readMarkedRun, readUnmarkedAnswer, skipEndTokens } from "../reading/call-run.js";
+import { sticky } from "../reading/cursor.js";
 import type { Leak } from "./call-sequence.js";
 import { CallSequence } from "./call-sequence.js";
-import { sticky } from "./cursor.js";
 import type { Markers, Signpost } from "./markers.js";
 import { AFTER_SENTENCE, BARE, BRACKETED, GLUED, NOTABLE, SIGNPOSTS, UNMARKED } from "./markers.js";
 import { Quotation } from "./quotation.js";

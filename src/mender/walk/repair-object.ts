@@ -1,16 +1,16 @@
-import { childPointer } from "../json/pointer.js";
-import { has, isEmpty, type JsonObject, setOwn } from "../json/values.js";
-import type { Field, Shape } from "../schema/shape.js";
-import { clip, quoteKey } from "../text/display.js";
+import { childPointer } from "../../json/pointer.js";
+import { has, isEmpty, type JsonObject, setOwn } from "../../json/values.js";
+import type { Field, Shape } from "../../schema/shape.js";
+import { clip, quoteKey } from "../../text/display.js";
+import { objectOf } from "../rules/keys/members.js";
+import type { Place } from "../rules/types.js";
+import { type Member, OMIT, type RuleContext, type Site } from "../rules/types.js";
+import { isTagged } from "../rules/unions.js";
+import type { Tool } from "../tool.js";
 import type { Attempt } from "./attempt.js";
 import type { Hazards } from "./hazards.js";
 import { reportAbsent } from "./misplaced-fields.js";
-import { objectOf } from "./rules/keys/members.js";
-import type { Place } from "./rules/types.js";
-import { type Member, OMIT, type RuleContext, type Site } from "./rules/types.js";
-import { isTagged } from "./rules/unions.js";
 import { siteAt } from "./sites.js";
-import type { Tool } from "./tool.js";
 
 const MAX_KEY_PASSES = 8;
 
