@@ -1,5 +1,5 @@
-import type { Action } from "./actions.js";
-import { actionOf, goalsOf, programsIn } from "./actions.js";
+import type { Action } from "../history/actions.js";
+import { actionOf, goalsOf, programsIn } from "../history/actions.js";
 import type { TranscriptCall } from "./transcript.js";
 
 type Result = NonNullable<TranscriptCall["result"]>;

@@ -1,7 +1,7 @@
+import type { Action } from "../history/actions.js";
+import { folderOf } from "../history/actions.js";
 import { asString, objectsIn } from "../json/values.js";
 import { plural } from "../text/display.js";
-import type { Action } from "./actions.js";
-import { folderOf } from "./actions.js";
 import type { Deed } from "./failures.js";
 import { FailureTracker, failingExitCode, fromFirstError, withoutStamps } from "./failures.js";
 import { isUsersAnswer } from "./instructions.js";

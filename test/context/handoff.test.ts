@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { actionOf } from "../../src/context/actions.js";
+import { actionOf } from "../../src/history/actions.js";
 import { hasFailed } from "../../src/context/failures.js";
 import { tempFile } from "../helpers/files.js";
 import { cli } from "../helpers/processes.js";

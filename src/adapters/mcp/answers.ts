@@ -1,10 +1,10 @@
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, asString, isObject } from "../../json/values.js";
 import { toleranceNote } from "../../mender/tolerance.js";
+import type { Request } from "../../net/json-rpc.js";
+import { errorResponse, INVALID_PARAMS, isStateless, paramsOf, textOf } from "../../net/json-rpc.js";
 import type { AdmittedCall } from "../../pipeline/pipeline.js";
 import { rewriteJson } from "../../syntax/rewrite.js";
-import type { Request } from "./json-rpc.js";
-import { errorResponse, INVALID_PARAMS, isStateless, paramsOf, textOf } from "./json-rpc.js";
 import type { Arrival, McpPipeline, SentCall } from "./types.js";
 
 const META_KEY = "toolmend/repairs";

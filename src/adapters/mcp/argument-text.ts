@@ -1,7 +1,7 @@
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { isObject } from "../../json/values.js";
 import { MAX_PAYLOAD } from "../../mender/snapshot.js";
-import { messagesOf, type Request } from "./json-rpc.js";
+import { messagesOf, type Request } from "../../net/json-rpc.js";
 
 // Parsing rounds a long id and drops a repeated key, so a stored call needs the text that it came as.
 

@@ -1,6 +1,6 @@
+import { cancelledId, isRequest, isResponse } from "../../net/json-rpc.js";
 import { type Dispatch, dispatch } from "./batch.js";
 import type { Ask, Decider } from "./decision.js";
-import { cancelledId, isRequest, isResponse } from "./json-rpc.js";
 
 interface Waiting {
   decider: Decider;

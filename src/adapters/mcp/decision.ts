@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../json/values.js";
-import type { Id, Request } from "./json-rpc.js";
+import type { Id, Request } from "../../net/json-rpc.js";
 
 /** What to do with a client's message. `send` is the very same object when nothing changed. */
 export type Decision = { send: unknown; headers?: [string, string | undefined][] } | { answer: JsonObject };

@@ -2,12 +2,6 @@ import { randomUUID } from "node:crypto";
 import type { JsonObject } from "../../json/values.js";
 import { asObject, asString, canonicalJson, isObject, objectsIn } from "../../json/values.js";
 import { guarded } from "../../mender/warnings.js";
-import type { Verdict } from "../../pipeline/verdict.js";
-import { errorText } from "../../text/display.js";
-import { finishCall, refusalResponse, settleCall } from "./answers.js";
-import { argumentTextFinder } from "./argument-text.js";
-import type { Ask, Decider, Decision } from "./decision.js";
-import { readHostMeta } from "./host-meta.js";
 import {
   CLIENT_INFO_KEY,
   cancelledId,
@@ -21,8 +15,14 @@ import {
   type Request,
   type Response,
   SERVER_INFO_KEY,
-} from "./json-rpc.js";
-import { asSentOverMcp, judgeOverMcp } from "./judge.js";
+} from "../../net/json-rpc.js";
+import { asSentOverMcp, readHostMeta } from "../../net/mcp-calls.js";
+import type { Verdict } from "../../pipeline/verdict.js";
+import { errorText } from "../../text/display.js";
+import { finishCall, refusalResponse, settleCall } from "./answers.js";
+import { argumentTextFinder } from "./argument-text.js";
+import type { Ask, Decider, Decision } from "./decision.js";
+import { judgeOverMcp } from "./judge.js";
 import { mirroredHeaders } from "./param-headers.js";
 import type { Session } from "./session.js";
 import type { Arrival, McpPipeline, SentCall } from "./types.js";

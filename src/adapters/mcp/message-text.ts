@@ -1,9 +1,9 @@
 import { tryParseJson } from "../../json/values.js";
 import { MAX_DEPTH } from "../../mender/limits.js";
+import { isResponse, messagesOf } from "../../net/json-rpc.js";
 import { endOfString, nestsDeeperThan } from "../../syntax/nesting.js";
 import { rewriteJson } from "../../syntax/rewrite.js";
 import { rememberSource } from "./argument-text.js";
-import { isResponse, messagesOf } from "./json-rpc.js";
 
 export const TOO_LARGE = "toolmend: the message is larger than the limit of 64 MiB and was not sent";
 

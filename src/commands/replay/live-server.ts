@@ -1,11 +1,11 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { textOf } from "../../adapters/mcp/json-rpc.js";
 import { deepEqual, holdsRoundedNumber, type JsonObject } from "../../json/values.js";
 import { definitionsIn } from "../../logs/definitions.js";
 import type { Execution, PastCall, ReplayResult } from "../../logs/types.js";
 import type { Risk } from "../../mender/safety/risk.js";
 import type { ToolSpec } from "../../mender/types.js";
+import { textOf } from "../../net/json-rpc.js";
 import { UNKNOWN } from "../../telemetry/store/tally.js";
 import { clip, errorText } from "../../text/display.js";
 

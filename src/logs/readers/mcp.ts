@@ -1,7 +1,6 @@
-import { readHostMeta } from "../../adapters/mcp/host-meta.js";
-import { metaOf, paramsOf } from "../../adapters/mcp/json-rpc.js";
-import { asSentOverMcp } from "../../adapters/mcp/judge.js";
 import { asObject, asString, isObject, type JsonObject } from "../../json/values.js";
+import { metaOf, paramsOf } from "../../net/json-rpc.js";
+import { asSentOverMcp, readHostMeta } from "../../net/mcp-calls.js";
 import type { LogState } from "../log-state.js";
 import type { Reader } from "./reader.js";
 

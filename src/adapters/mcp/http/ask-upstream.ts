@@ -4,8 +4,8 @@ import type { JsonObject } from "../../../json/values.js";
 import { tryParseJson } from "../../../json/values.js";
 import { EventSplitter } from "../../../net/event-splitter.js";
 import { isEventStream } from "../../../net/headers.js";
+import { isResponse, type Request } from "../../../net/json-rpc.js";
 import { sendToEndpoint } from "../../../net/upstream.js";
-import { isResponse, type Request } from "../json-rpc.js";
 
 /** Longer than a call waits for the tool list, since a late list still serves the next call. */
 const OWN_REQUEST_TIMEOUT = 30_000;

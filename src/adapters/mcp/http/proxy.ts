@@ -1,13 +1,20 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { readBody, relayUnread, sendJson } from "../../../net/bodies.js";
 import { endToEnd } from "../../../net/headers.js";
+import {
+  errorResponse,
+  INTERNAL_ERROR,
+  INVALID_REQUEST,
+  isRequest,
+  isResponse,
+  messagesOf,
+} from "../../../net/json-rpc.js";
 import { isLoopbackName, listen, namesLoopback } from "../../../net/loopback.js";
 import { sendToEndpoint, sendUpstream } from "../../../net/upstream.js";
 import { openPipeline } from "../../../setup/open-pipeline.js";
 import { rewriteJson } from "../../../syntax/rewrite.js";
 import { errorText } from "../../../text/display.js";
 import type { Dispatch } from "../batch.js";
-import { errorResponse, INTERNAL_ERROR, INVALID_REQUEST, isRequest, isResponse, messagesOf } from "../json-rpc.js";
 import { answerText, parseClientMessage, TOO_LARGE } from "../message-text.js";
 import { withMirrored } from "../param-headers.js";
 import type { ProxyOptions } from "../types.js";

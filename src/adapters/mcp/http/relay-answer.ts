@@ -6,10 +6,10 @@ import { isContainer, tryParseJson } from "../../../json/values.js";
 import { relayUnread, sendJson } from "../../../net/bodies.js";
 import { EventSplitter, eventText, withData } from "../../../net/event-splitter.js";
 import { endToEnd, isEventStream } from "../../../net/headers.js";
+import { errorResponse, type Id, INTERNAL_ERROR, isResponse, messagesOf } from "../../../net/json-rpc.js";
 import { errorText } from "../../../text/display.js";
 import { mapMessages } from "../batch.js";
 import type { Interceptor } from "../interceptor.js";
-import { errorResponse, type Id, INTERNAL_ERROR, isResponse, messagesOf } from "../json-rpc.js";
 import { changedAnswerText } from "../message-text.js";
 
 const OLD_TRANSPORT =

@@ -1,10 +1,6 @@
 import { finished } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { isContainer, tryParseJson } from "../../../json/values.js";
-import { LineSplitter, MAX_MESSAGE_BYTES } from "../../../net/lines.js";
-import { openPipeline } from "../../../setup/open-pipeline.js";
-import { rewriteJson } from "../../../syntax/rewrite.js";
-import { Channel } from "../channel.js";
 import {
   cancelledId,
   errorResponse,
@@ -14,7 +10,11 @@ import {
   isRequest,
   isResponse,
   messagesOf,
-} from "../json-rpc.js";
+} from "../../../net/json-rpc.js";
+import { LineSplitter, MAX_MESSAGE_BYTES } from "../../../net/lines.js";
+import { openPipeline } from "../../../setup/open-pipeline.js";
+import { rewriteJson } from "../../../syntax/rewrite.js";
+import { Channel } from "../channel.js";
 import { answerText, changedAnswerText, idAtEnds, parseClientMessage, TOO_LARGE } from "../message-text.js";
 import type { ProxyOptions } from "../types.js";
 import type { ServerProcess } from "./server-process.js";

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../json/values.js";
-import { asObject, asString, isObject, objectsIn } from "../../json/values.js";
+import type { JsonObject } from "../json/values.js";
+import { asObject, asString, isObject, objectsIn } from "../json/values.js";
 
 export type Id = string | number;
 

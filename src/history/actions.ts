@@ -1,8 +1,8 @@
+import type { TranscriptCall } from "../context/transcript.js";
 import type { JsonObject } from "../json/values.js";
 import { asObject, canonicalJson, tryParseJson } from "../json/values.js";
 import { isPathName } from "../schema/path-fields.js";
 import { wordsOf } from "../text/words.js";
-import type { TranscriptCall } from "./transcript.js";
 
 /** What a call did, as far as its name and arguments tell. It words stubs and handoffs, and decides no repair. */
 export interface Action {

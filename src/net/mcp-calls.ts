@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../json/values.js";
-import { asObject, asString, tryParseJson } from "../../json/values.js";
+import type { JsonObject } from "../json/values.js";
+import { asObject, asString, tryParseJson } from "../json/values.js";
 
 /** What some hosts say about a call in its `_meta`. The protocol itself names neither the model nor the conversation. */
 export function readHostMeta(meta: JsonObject): {
@@ -14,4 +14,9 @@ export function readHostMeta(meta: JsonObject): {
     conversation: asString(meta["vscode.conversationId"] ?? codex.thread_id ?? codex.session_id),
     callId: asString(meta["claudecode/toolUseId"] ?? meta.callId),
   };
+}
+
+/** MCP takes only an object, so text in its place has been encoded once too often, even if it spells a valid call. */
+export function asSentOverMcp(args: unknown): unknown {
+  return typeof args === "string" ? JSON.stringify(args) : args;
 }
