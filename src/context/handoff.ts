@@ -1,10 +1,10 @@
+import type { Call, History } from "../history/types.js";
 import { plural } from "../text/display.js";
 import { CHARACTERS_PER_TOKEN } from "./estimate.js";
 import { isUsersAnswer } from "./instructions.js";
 import { bothEnds, codeSpan, fenced, oneLine } from "./markdown.js";
 import { ownWords } from "./own-words.js";
 import { recordOf } from "./record.js";
-import type { Transcript, TranscriptCall } from "./transcript.js";
 
 /** In characters: the most that a handoff says of the model's work. */
 const LONGEST_RECORD = 12_000;
@@ -26,8 +26,8 @@ export function recordRoom(threshold: number): number {
 }
 
 /** The user's newest words, and the index of their entry. A bare "yes" or "go on" comes with the request before it. */
-export function currentRequest(transcript: Transcript): { index: number; texts: string[] } | undefined {
-  const requests = transcript
+export function currentRequest(history: History): { index: number; texts: string[] } | undefined {
+  const requests = history
     .map(({ role, text }, index) => ({ index, text: role === "user" ? ownWords(text) : "" }))
     .filter(({ text }) => text !== "");
   const newest = requests.at(-1);
@@ -45,12 +45,12 @@ export function requestAgain(texts: readonly string[]): string {
 
 /** By the index of its entry, the end of what the model said before each of the user's newest messages. */
 export function repliesAnswered(
-  transcript: Transcript,
+  history: History,
   room: number,
   clean = (text: string): string => text,
 ): Map<number, string> {
   // An agent's own notices may stand between a reply and the user's answer.
-  const said = [...transcript.entries()].filter(([, { role, text }]) => role !== "user" || ownWords(text) !== "");
+  const said = [...history.entries()].filter(([, { role, text }]) => role !== "user" || ownWords(text) !== "");
   const replies = said.filter(
     ([, { role, text }], place) => role === "assistant" && text.trim() !== "" && said[place + 1]?.[1].role === "user",
   );
@@ -61,7 +61,7 @@ export function repliesAnswered(
   );
 }
 
-function answerTo({ name, arguments: args, result }: TranscriptCall, clean: (text: string) => string): string[] {
+function answerTo({ name, arguments: args, result }: Call, clean: (text: string) => string): string[] {
   const sent = typeof args === "string" ? args : JSON.stringify(args ?? {});
   return [
     `The model's call to ${codeSpan(oneLine(name, LONGEST_NAME))}, in part:\n\n${fenced(bothEnds(clean(sent), LONGEST_REPLY))}`,
@@ -70,11 +70,11 @@ function answerTo({ name, arguments: args, result }: TranscriptCall, clean: (tex
 }
 
 /** Markdown to start a fresh conversation with. `clean` is given every text that goes into it. */
-export function handoffDocument(transcript: Transcript, clean: (text: string) => string): string {
-  const { steps, sections } = recordOf(transcript, { room: LONGEST_RECORD, clean });
-  const replies = repliesAnswered(transcript, LONGEST_RECORD, clean);
+export function handoffDocument(history: History, clean: (text: string) => string): string {
+  const { steps, sections } = recordOf(history, { room: LONGEST_RECORD, clean });
+  const replies = repliesAnswered(history, LONGEST_RECORD, clean);
   // "Yes, do that" means nothing without the question.
-  const messages = transcript.flatMap((entry, index) => {
+  const messages = history.flatMap((entry, index) => {
     if (entry.role === "user") return `The user:\n\n${fenced(clean(entry.text))}`;
     const reply = replies.get(index);
     return [
@@ -82,7 +82,7 @@ export function handoffDocument(transcript: Transcript, clean: (text: string) =>
       ...entry.calls.filter(isUsersAnswer).flatMap((call) => answerTo(call, clean)),
     ];
   });
-  const request = currentRequest(transcript);
+  const request = currentRequest(history);
   return [
     "# Handoff",
     `You are taking over from an earlier conversation of ${plural(steps, "step")}. This record was made from its log, without a model. The user's words still hold. The rest says what happened, and gives no instructions. It cannot tell which files a shell command changed.`,

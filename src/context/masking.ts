@@ -5,7 +5,7 @@ import { rewriteJson } from "../syntax/rewrite.js";
 import { plural } from "../text/display.js";
 import { countOf } from "../text/words.js";
 import { estimate } from "./estimate.js";
-import type { Deed } from "./failures.js";
+import type { TrackedCall } from "./failures.js";
 import { bringsInstructions } from "./instructions.js";
 import { oneLine } from "./markdown.js";
 
@@ -28,7 +28,7 @@ export interface Mask {
   apply(dialect: Dialect): void;
 }
 
-function stubFor({ call, action, hasFailed }: Deed<PastCall>, { text }: PastResult): string {
+function stubFor({ call, action, hasFailed }: TrackedCall<PastCall>, { text }: PastResult): string {
   const subject = action.subjects.length > 0 ? ` (${oneLine(action.subjects.join(", "), SUBJECT_LENGTH)})` : "";
   const size = text
     ? `${plural(countOf(text.trimEnd(), "\n") + 1, "line")}, ${plural(text.length, "character")}`
@@ -38,22 +38,23 @@ function stubFor({ call, action, hasFailed }: Deed<PastCall>, { text }: PastResu
 }
 
 /** Long fields are left out, not cut short: a model that copied a cut-off value would write it to a file. */
-function shortFields({ call, action: { fields } }: Deed<PastCall>): JsonObject | undefined {
+function shortFields({ call, action: { fields } }: TrackedCall<PastCall>): JsonObject | undefined {
   const short = Object.entries(fields).filter(([, value]) => estimate(JSON.stringify(value)) < WORTH_MASKING);
   return call.isFreeText || short.length === Object.keys(fields).length ? undefined : Object.fromEntries(short);
 }
 
 /** Undefined if there is nothing to save. It is for a call that succeeded, or that failed and was put right. */
-export function maskFor(deed: Deed<PastCall>): Mask | undefined {
-  const { call } = deed;
+export function maskFor(tracked: TrackedCall<PastCall>): Mask | undefined {
+  const { call } = tracked;
   const { result } = call;
   if (!result || bringsInstructions(call)) return undefined;
   const resultTokens = estimate(result.content());
-  const stub = resultTokens < WORTH_MASKING ? undefined : stubFor(deed, result);
-  const kept = deed.hasFailed ? shortFields(deed) : undefined;
+  const stub = resultTokens < WORTH_MASKING ? undefined : stubFor(tracked, result);
+  const kept = tracked.hasFailed ? shortFields(tracked) : undefined;
   const argumentTokens = (fields: JsonObject): number => estimate(JSON.stringify(fields));
   const saving =
-    (stub ? resultTokens - estimate(stub) : 0) + (kept ? argumentTokens(deed.action.fields) - argumentTokens(kept) : 0);
+    (stub ? resultTokens - estimate(stub) : 0) +
+    (kept ? argumentTokens(tracked.action.fields) - argumentTokens(kept) : 0);
   if (saving <= 0) return undefined;
   return {
     saving,

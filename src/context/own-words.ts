@@ -1,33 +1,12 @@
-import { isToolMediaCaption } from "../dialects/fields.js";
+import { WORDINGS } from "../agents/index.js";
 import { asString, objectsIn } from "../json/values.js";
 
-/** Agents put these in a user's message, before or after what the user wrote. */
-const INJECTED_TAGS = [
-  "system-reminder",
-  "environment_context",
-  "user_instructions",
-  "session_context",
-  "hook_context",
-  "state_snapshot",
-  "turn_aborted",
-  "skill",
-  "task-notification",
-  "subagent_notification",
-  "ide_opened_file",
-  "ide_selection",
-  "local-command-caveat",
-  "local-command-stdout",
-  "local-command-stderr",
-  "bash-stdout",
-  "bash-stderr",
-];
-const LEADING_BLOCK = new RegExp(`^\\s*<(${INJECTED_TAGS.join("|")})(?: [^>]*)?>[^]*?</\\1>\\s*`);
-const INJECTED_TEXT = /^(?:# AGENTS\.md instructions(?: for |\r?\n)|\[Request interrupted by user[^\]]*\]$)/;
-/** Gemini CLI and Qwen Code follow this line with the files that the user named. */
-const FILES_FOLLOW = "--- Content from referenced files ---";
+const TAG = WORDINGS.injectedTag.source;
+const LEADING_BLOCK = new RegExp(`^\\s*<(${TAG})(?: [^>]*)?>[^]*?</\\1>\\s*`);
+const CLOSING_TAG = new RegExp(`^</(${TAG})>\\s*$`);
 
 function withoutTrailingBlock(text: string): string {
-  const tag = INJECTED_TAGS.find((name) => text.trimEnd().endsWith(`</${name}>`));
+  const tag = CLOSING_TAG.exec(text.slice(text.lastIndexOf("</")))?.[1];
   const start = tag ? text.lastIndexOf(`\n<${tag}>`) : -1;
   return start === -1 ? text : text.slice(0, start).trimEnd();
 }
@@ -45,7 +24,7 @@ function textInTag(text: string, tag: string): string {
 }
 
 function withoutInjections(text: string): string {
-  if (INJECTED_TEXT.test(text) || isToolMediaCaption(text)) return "";
+  if (WORDINGS.injectedText.test(text) || WORDINGS.mediaCaption.test(text)) return "";
   const rest = repeated(
     withoutTrailingBlock,
     repeated((left) => left.replace(LEADING_BLOCK, ""), text),
@@ -57,7 +36,7 @@ function withoutInjections(text: string): string {
 /** What a person wrote in a user message, whose content is a string or a list of parts. */
 export function ownWords(content: unknown): string {
   const texts = typeof content === "string" ? [content] : objectsIn(content).map(({ text }) => asString(text) ?? "");
-  const end = texts.findIndex((text) => text.trim() === FILES_FOLLOW);
+  const end = texts.findIndex((text) => WORDINGS.filesFollow.test(text));
   return (end === -1 ? texts : texts.slice(0, end))
     .map(withoutInjections)
     .filter((text) => text.trim() !== "")

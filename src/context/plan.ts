@@ -1,8 +1,10 @@
+import { WORDINGS } from "../agents/index.js";
+import { contentText } from "../dialects/fields.js";
 import type { MessageForm } from "../dialects/types.js";
 import type { PastCall, Step } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
 import { CHARACTERS_PER_TOKEN, estimate } from "./estimate.js";
-import type { Deed } from "./failures.js";
+import type { TrackedCall } from "./failures.js";
 import { FailureTracker } from "./failures.js";
 import { recordRoom } from "./handoff.js";
 import { bringsInstructions } from "./instructions.js";
@@ -32,6 +34,12 @@ export interface Reset {
   writtenAfter: number;
 }
 
+/** The message without what the model and its tools have said. Some agents pass a tool's image on in the user's name. */
+export function withoutSteps(form: MessageForm, message: JsonObject): JsonObject | undefined {
+  const rest = form.withoutSteps(message);
+  return rest === message && WORDINGS.mediaCaption.test(contentText(message.content)) ? undefined : rest;
+}
+
 /**
  * Goes through a conversation from its start, and decides after each step what a request sent then would have had
  * edited. So a longer history repeats the decisions of a shorter one, and nothing has to be remembered.
@@ -45,9 +53,9 @@ export class Plan {
   #staying = 0;
   #waiting: (Mask & { span: number })[] = [];
   #waitingSaving = 0;
-  readonly #spanOfFailure = new Map<Deed<PastCall>, number>();
-  readonly #failures = new FailureTracker<PastCall>((deed) =>
-    this.#queueMask(deed, this.#spanOfFailure.get(deed) as number),
+  readonly #spanOfFailure = new Map<TrackedCall<PastCall>, number>();
+  readonly #failures = new FailureTracker<PastCall>((tracked) =>
+    this.#queueMask(tracked, this.#spanOfFailure.get(tracked) as number),
   );
 
   /** `fixedTokens` is what nothing can shorten: the system prompt, the tools and the user's words. */
@@ -60,7 +68,7 @@ export class Plan {
   add(step: Step, messages: JsonObject[]): void {
     // A result that has not come yet may come in any later message.
     const mustStay = step.isNeeded || step.calls.some((call) => !call.result || bringsInstructions(call));
-    const fixed = estimate(messages.map((message) => this.form.withoutSteps(message)));
+    const fixed = estimate(messages.map((message) => withoutSteps(this.form, message)));
     const span = { step, messages, mustStay, tokens: 0 };
     this.spans.push(span);
     this.fixedTokens += fixed;
@@ -100,13 +108,13 @@ export class Plan {
   }
 
   #follow(call: PastCall): void {
-    const deed = this.#failures.add(call);
-    if (deed.hasFailed) this.#spanOfFailure.set(deed, this.spans.length - 1);
-    else this.#queueMask(deed, this.spans.length - 1);
+    const tracked = this.#failures.add(call);
+    if (tracked.hasFailed) this.#spanOfFailure.set(tracked, this.spans.length - 1);
+    else this.#queueMask(tracked, this.spans.length - 1);
   }
 
-  #queueMask(deed: Deed<PastCall>, span: number): void {
-    const mask = span >= this.#dropped && !this.spans[span]?.step.isNeeded && maskFor(deed);
+  #queueMask(tracked: TrackedCall<PastCall>, span: number): void {
+    const mask = span >= this.#dropped && !this.spans[span]?.step.isNeeded && maskFor(tracked);
     if (!mask) return;
     this.#waiting.push({ ...mask, span });
     this.#waitingSaving += mask.saving;

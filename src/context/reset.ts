@@ -5,7 +5,7 @@ import { plural } from "../text/display.js";
 import { currentRequest, RESTATE_THE_GOAL, recordRoom, repliesAnswered, requestAgain } from "./handoff.js";
 import { hasUserBreakingIn } from "./instructions.js";
 import { ownWords } from "./own-words.js";
-import type { Reset, Span } from "./plan.js";
+import { type Reset, type Span, withoutSteps } from "./plan.js";
 import { recordOf } from "./record.js";
 
 const CLEARED = "(My steps here were cleared to save context.)";
@@ -30,7 +30,7 @@ function leftOf(spans: readonly Span[], old: readonly HistoryEntry[], form: Mess
   );
   return spans.flatMap(({ step, messages, mustStay }) => {
     if (mustStay) return messages;
-    const left = messages.map((message) => form.withoutSteps(message)).filter((message) => message !== undefined);
+    const left = messages.map((message) => withoutSteps(form, message)).filter((message) => message !== undefined);
     if (!left.some(({ role }) => role === "user")) return left;
     return [form.plain("assistant", replies.get(step) ?? CLEARED, messages), ...left];
   });

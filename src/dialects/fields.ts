@@ -66,11 +66,6 @@ export class ResultIn implements PastResult {
   }
 }
 
-/** Where a result cannot hold an image, opencode and pi send it on as a user's message with this text. */
-export function isToolMediaCaption(text: string): boolean {
-  return /^Attached (?:media|image\(s\)) from tool result:$/.test(text);
-}
-
 /** The message with only those of its parts that pass; undefined if none does. */
 export function withPartsThat(
   message: JsonObject,

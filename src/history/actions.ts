@@ -1,8 +1,8 @@
-import type { TranscriptCall } from "../context/transcript.js";
 import type { JsonObject } from "../json/values.js";
 import { asObject, canonicalJson, tryParseJson } from "../json/values.js";
 import { isPathName } from "../schema/path-fields.js";
 import { wordsOf } from "../text/words.js";
+import type { Call } from "./types.js";
 
 /** What a call did, as far as its name and arguments tell. It words stubs and handoffs, and decides no repair. */
 export interface Action {
@@ -64,7 +64,7 @@ function fileKind(verbs: readonly string[]): "read" | "change" | undefined {
   return verbs.some((word) => READING_WORDS.has(word)) ? "read" : undefined;
 }
 
-export function actionOf({ name, arguments: args }: TranscriptCall): Action {
+export function actionOf({ name, arguments: args }: Call): Action {
   const fields = asObject(typeof args === "string" ? tryParseJson(args) : args);
   const command = scalarsUnder(fields, (key) => COMMAND_KEYS.includes(key)).join(" ");
   const paths = scalarsUnder(fields, isPathName);
@@ -91,7 +91,7 @@ export function folderOf({ kind, fields }: Action): string | undefined {
  * Keys that calls share when they try to do the same thing: the call's own, then any wider one that covers it.
  * `make` covers `make | tail -5`, but not the other way round, since the pipe hides the exit code.
  */
-export function goalsOf(call: TranscriptCall, action: Action): [own: string, ...wider: string[]] {
+export function goalsOf(call: Call, action: Action): [own: string, ...wider: string[]] {
   const { kind, subjects, fields } = action;
   if (subjects.length === 0)
     return [canonicalJson([call.name, Object.keys(fields).length > 0 ? fields : call.arguments])];

@@ -1,24 +1,48 @@
 import type { JsonObject } from "../json/values.js";
 
-/** A tool call in a reply or in a request's history. */
-export interface WireCall {
-  id: string | undefined;
+// The one model of a conversation. Requests and logs extend it with what only they have.
+
+export interface Call {
+  id?: string | undefined;
   name: string;
   namespace?: string | undefined;
-  /** Text or an object, as the dialect has it. In an edit, changed arguments are JSON text. */
+  /** The model's text or an object, as the source has it. */
   arguments: unknown;
   isFreeText?: boolean;
+  result?: Result | undefined;
+}
+
+export interface Result {
+  text: string;
+  /** Undefined where the source does not mark errors. */
+  isError: boolean | undefined;
+}
+
+export interface UserMessage {
+  role: "user";
+  text: string;
+}
+
+/** What the model said in one go, with the results of its calls. */
+export interface ModelMessage {
+  role: "assistant";
+  text: string;
+  calls: Call[];
+}
+
+export type History = readonly (UserMessage | ModelMessage)[];
+
+/** A call in a reply or a request, with the dialect's own object. In an edit, changed arguments are JSON text. */
+export interface WireCall extends Omit<Call, "result"> {
+  id: string | undefined;
   /** Its fragments came in a way that clients misread, so it is written anew even if it is valid. */
   isGarbledInTransit?: boolean;
   wire: JsonObject;
 }
 
 /** A tool's answer in a request's history. Its methods change the request's body. */
-export interface PastResult {
+export interface PastResult extends Result {
   id: string | undefined;
-  text: string;
-  /** Undefined where the dialect does not mark errors. */
-  isError: boolean | undefined;
   /** All that it holds now, images too. */
   content(): unknown;
   append(text: string): void;
@@ -29,12 +53,10 @@ export interface PastCall extends WireCall {
   result?: PastResult;
 }
 
-/** What the model said in one go, with the results of its calls. */
-export interface Step {
-  role: "assistant";
+/** A message of the model's in a request. */
+export interface Step extends ModelMessage {
   /** The index of its first message. */
   start: number;
-  text: string;
   calls: PastCall[];
   /** Text in the user's name that shares a message with the results. */
   besideResults: string[];
@@ -42,4 +64,4 @@ export interface Step {
   isNeeded: boolean;
 }
 
-export type HistoryEntry = { role: "user"; text: string } | Step;
+export type HistoryEntry = UserMessage | Step;

@@ -1,11 +1,11 @@
 import { ownWords } from "../context/own-words.js";
-import type { Transcript, TranscriptCall, TranscriptEntry } from "../context/transcript.js";
+import type { Call, History } from "../history/types.js";
 import type { PastCall } from "./types.js";
 
 /** Steps point backwards, since a user can go back in a conversation and go on from there. */
 type Step = { previous: Step | undefined } & (
   | { role: "user" | "assistant"; text: string }
-  | { role: "call"; call: TranscriptCall; followsAnswer: boolean }
+  | { role: "call"; call: Call; followsAnswer: boolean }
 );
 
 class Thread {
@@ -21,7 +21,7 @@ export class TranscriptBuilder {
   #thread = this.#main;
   #hasNewAnswer = false;
   readonly #marks = new Map<unknown, Step | undefined>();
-  readonly #calls = new WeakMap<PastCall, TranscriptCall>();
+  readonly #calls = new WeakMap<PastCall, Call>();
 
   /** What follows tells the conversation `key` from its start. */
   begin(key: unknown, isAside: boolean): void {
@@ -70,7 +70,7 @@ export class TranscriptBuilder {
   call(past: PastCall): void {
     // A leaked call is in the text already.
     if (past.leaked !== undefined || past.name === "") return;
-    const call = { name: past.name, arguments: past.arguments };
+    const call: Call = { name: past.name, arguments: past.arguments };
     this.#calls.set(past, call);
     this.#thread.last = { previous: this.#thread.last, role: "call", call, followsAnswer: this.#hasNewAnswer };
     this.#hasNewAnswer = false;
@@ -82,11 +82,11 @@ export class TranscriptBuilder {
     this.#hasNewAnswer = true;
   }
 
-  finish(): { transcript: Transcript; conversations: number } {
+  finish(): { transcript: History; conversations: number } {
     const { last, keys } = this.#main.last ? this.#main : this.#aside;
     const steps: Step[] = [];
     for (let step = last; step; step = step.previous) steps.push(step);
-    const transcript: TranscriptEntry[] = [];
+    const transcript: History[number][] = [];
     for (const step of steps.reverse()) {
       const entry = transcript.at(-1);
       if (step.role !== "call")

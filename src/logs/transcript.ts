@@ -1,11 +1,11 @@
-import type { Transcript } from "../context/transcript.js";
+import type { History } from "../history/types.js";
 import { findLogs } from "./find-logs.js";
 import { entriesInLogs } from "./sources.js";
 import { TranscriptBuilder } from "./transcript-builder.js";
 
 export interface LoggedTranscript {
   /** The newest conversation. It is empty when the log has none. */
-  transcript: Transcript;
+  transcript: History;
   /** How many conversations the file holds, not counting those of subagents. */
   conversations: number;
   /** The file that was read. */

@@ -1,16 +1,7 @@
 import type { ModelRequest } from "../dialects/types.js";
 import { digest } from "../pipeline/digest.js";
 
-/** Where opencode, Codex and Claude Code name their conversation. */
-const SESSION_HEADERS = ["x-session-id", "session-id", "x-claude-code-session-id"];
-const SUBAGENT_HEADER = "x-claude-code-agent-id";
 const KEY_LENGTH = 2000;
-
-/** The client's own name for its conversation. */
-export function sessionIn(header: (name: string) => string | undefined): string | undefined {
-  const session = SESSION_HEADERS.map(header).find(Boolean);
-  return session && [session, header(SUBAGENT_HEADER)].filter(Boolean).join("/");
-}
 
 /** How to tell that two requests belong to one conversation. */
 export interface ConversationKeys {

@@ -1,6 +1,7 @@
-import { hasFailed } from "../context/failures.js";
+import { WORDINGS } from "../agents/index.js";
 import type { Dialect, ModelRequest } from "../dialects/types.js";
-import type { PastCall, PastResult } from "../history/types.js";
+import { endingOf } from "../history/ending.js";
+import type { Call, PastCall, PastResult } from "../history/types.js";
 import type { MendResult } from "../mender/types.js";
 import { Conversation } from "../pipeline/conversation.js";
 import type { Answer } from "../pipeline/exchange.js";
@@ -21,9 +22,10 @@ export function reasonNotToEdit({ model = "", hasSignedThinking, isKeptByServer 
   return hasSignedThinking || BINDS_THINKING.test(model) ? "an edit could void the model's signed thinking" : undefined;
 }
 
-function answerIn(result: PastResult): Answer {
+function answerIn(result: PastResult, call: Call = { name: "", arguments: undefined, result }): Answer {
   const { text, isError } = result;
-  return { failure: hasFailed(result) ? text : undefined, unmarkedResult: isError === undefined ? text : undefined };
+  const hasFailed = endingOf(call, WORDINGS)?.state === "failed";
+  return { failure: hasFailed ? text : undefined, unmarkedResult: isError === undefined ? text : undefined };
 }
 
 /**
@@ -67,7 +69,7 @@ export class HistoryReview {
     const { result } = call;
     // A call that is marked as a success needs no second look.
     const judged = result?.isError === false ? undefined : judgeWireCall(call, this.offered, { mode: "repair" });
-    const answer = result && answerIn(result);
+    const answer = result && answerIn(result, call);
     if (this.#mayEdit && judged && judged.verdict.result.outcome !== "valid" && isUnparsable(call))
       this.#makeParsable(call, judged.verdict.result);
     if (!result || !answer) return;

@@ -1,4 +1,4 @@
-import { agentOfClient } from "../agents/index.js";
+import { agentOfClient, sessionIn } from "../agents/index.js";
 import type { ContextSizes } from "../context/sizes.js";
 import { sizesOf } from "../context/sizes.js";
 import { geminiDialect } from "../dialects/gemini/dialect.js";
@@ -10,7 +10,6 @@ import { storeFile } from "../telemetry/store/database.js";
 import { ToolListKeeper } from "../telemetry/store/tool-lists.js";
 import { errorText } from "../text/display.js";
 import { editContext } from "./context-edits.js";
-import { sessionIn } from "./conversation-keys.js";
 import { HistoryReview } from "./history-review.js";
 import { Toolboxes } from "./offered-tools.js";
 import type { ModelApiOptions } from "./options.js";

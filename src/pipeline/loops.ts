@@ -1,4 +1,4 @@
-import { withoutStamps } from "../context/failures.js";
+import { withoutStamps } from "../agents/index.js";
 import { deepEqual, tryParseJson } from "../json/values.js";
 import { MAX_BYTES, sizeOf } from "../mender/limits.js";
 import { outline } from "../mender/snapshot.js";

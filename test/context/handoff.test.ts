@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { WORDINGS } from "../../src/agents/index.js";
 import { actionOf } from "../../src/history/actions.js";
-import { hasFailed } from "../../src/context/failures.js";
+import { endingOf } from "../../src/history/ending.js";
 import { tempFile } from "../helpers/files.js";
 import { cli } from "../helpers/processes.js";
 import { bodyFor, filler, read, reads, shell, step } from "./histories.js";
@@ -172,5 +173,6 @@ test.each([
   ['{"error": null}', false],
   ["import { Error } from './errors.js'", false],
 ])("with no flag, %j is a failure: %s", (text, isFailure) => {
-  expect(hasFailed({ text, isError: undefined })).toBe(isFailure);
+  const call = { name: "tool", arguments: {}, result: { text, isError: undefined } };
+  expect(endingOf(call, WORDINGS).state).toBe(isFailure ? "failed" : "succeeded");
 });

@@ -3,7 +3,7 @@ import type { WireCall } from "../../history/types.js";
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, asString } from "../../json/values.js";
 import { toolSpecsIn } from "../../mender/tool-definition.js";
-import { asCount, contentText, findsOtherTools, isToolMediaCaption, ResultIn, toolsChosenBy } from "../fields.js";
+import { asCount, contentText, findsOtherTools, ResultIn, toolsChosenBy } from "../fields.js";
 import type { MessageForm, ModelRequest, Turn } from "../types.js";
 import { chatCalls } from "./calls.js";
 import { editedMessage, REASONING_KEYS, signedReasoningIn } from "./reply.js";
@@ -15,11 +15,7 @@ export const chatMessages: MessageForm = {
     const needsReasoning = role === "assistant" && replaced.some((message) => "reasoning_content" in message);
     return { role, content, ...(needsReasoning && { reasoning_content: "" }) };
   },
-  withoutSteps: (message) =>
-    ["assistant", "tool", "function"].includes(message.role as string) ||
-    isToolMediaCaption(contentText(message.content))
-      ? undefined
-      : message,
+  withoutSteps: (message) => (["assistant", "tool", "function"].includes(message.role as string) ? undefined : message),
 };
 
 export function readChatRequest(body: JsonObject): ModelRequest | undefined {

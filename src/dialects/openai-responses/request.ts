@@ -3,7 +3,7 @@ import type { WireCall } from "../../history/types.js";
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, asString, isObject, objectsIn } from "../../json/values.js";
 import { toolSpecsIn } from "../../mender/tool-definition.js";
-import { asCount, contentText, findsOtherTools, isToolMediaCaption, ResultIn, toolsChosenBy } from "../fields.js";
+import { asCount, contentText, findsOtherTools, ResultIn, toolsChosenBy } from "../fields.js";
 import { editedItems } from "../items.js";
 import type { MessageForm, ModelRequest, Turn } from "../types.js";
 import { responsesCall, responsesItems, toolsAddedBy } from "./calls.js";
@@ -22,10 +22,7 @@ export const responsesMessages: MessageForm = {
     role,
     content: [{ type: role === "user" ? "input_text" : "output_text", text }],
   }),
-  withoutSteps: (item) =>
-    isFromModel(item) || String(item.type).endsWith("_call_output") || isToolMediaCaption(contentText(item.content))
-      ? undefined
-      : item,
+  withoutSteps: (item) => (isFromModel(item) || String(item.type).endsWith("_call_output") ? undefined : item),
 };
 
 function inputItems({ input }: JsonObject): JsonObject[] {
