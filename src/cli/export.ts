@@ -7,8 +7,7 @@ import type { Filter } from "../telemetry/types.js";
 import { plural } from "../text/display.js";
 import { remark, toJson, write } from "./io/output.js";
 import { loadConfig } from "./load-config.js";
-import { whyNoStoredCalls } from "./no-stored-calls.js";
-import { type LogsFlag, openCalls } from "./open-store.js";
+import { type LogsFlag, openCalls, whyNoStoredCalls } from "./open-store.js";
 
 const FORMATS = { fixtures: toFixture, preference: toPreference, trl: toTrl };
 

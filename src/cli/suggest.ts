@@ -1,5 +1,5 @@
 import { adviseAuthors } from "../commands/learn/advice.js";
-import { describeSuggestion } from "../commands/learn/describe.js";
+import { describeLesson } from "../commands/learn/lessons.js";
 import { perToolWith, suggestEntries } from "../commands/learn/suggest.js";
 import { storedCalls } from "../telemetry/store/call-queries.js";
 import { groupStats } from "../telemetry/store/count-queries.js";
@@ -7,8 +7,7 @@ import type { Filter } from "../telemetry/types.js";
 import { plural } from "../text/display.js";
 import { remark, toJson, write } from "./io/output.js";
 import { loadConfig } from "./load-config.js";
-import { whyNoStoredCalls } from "./no-stored-calls.js";
-import { type LogsFlag, openCalls } from "./open-store.js";
+import { type LogsFlag, openCalls, whyNoStoredCalls } from "./open-store.js";
 
 const MAX_ADVICE_SHOWN = 15;
 
@@ -46,7 +45,7 @@ export async function suggest({ config: path, minEvidence, json, ...filter }: Su
   for (const suggestion of suggestions) {
     const { tool, evidence, fixes, examples } = suggestion;
     remark(
-      `  ${tool}: ${describeSuggestion(suggestion)}${suggestion.needsReview ? " (!)" : ""}. Evidence: ${plural(evidence, "call")} (#${examples.join(", #")}); repairs ${plural(fixes, "stored failure")}.`,
+      `  ${tool}: ${describeLesson(suggestion)}${suggestion.needsReview ? " (!)" : ""}. Evidence: ${plural(evidence, "call")} (#${examples.join(", #")}); repairs ${plural(fixes, "stored failure")}.`,
     );
   }
   if (suggestions.some(({ needsReview }) => needsReview)) {

@@ -1,9 +1,9 @@
 import { isContainer, tryParseJson } from "../json/values.js";
 import { respelledKey } from "../mender/rules/keys/respell-key.js";
-import { mayHoldJson } from "../mender/rules/values/document-fields.js";
-import { alternatives } from "../schema/alternatives.js";
+import { mayHoldJson } from "../mender/safety/field-names.js";
 import { Kind, kindOf } from "../schema/kinds.js";
 import type { Shape } from "../schema/shape.js";
+import { alternatives } from "../schema/shapes-within.js";
 import { quoteKey } from "../text/display.js";
 import { BrokenCall } from "./reading/cursor.js";
 import { keyWithTwoValues } from "./repeated-key.js";

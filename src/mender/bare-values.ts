@@ -1,7 +1,7 @@
-import { alternatives } from "../schema/alternatives.js";
 import { Kind } from "../schema/kinds.js";
 import { isPathName } from "../schema/path-fields.js";
 import type { Shape } from "../schema/shape.js";
+import { shapesAt } from "../schema/shapes-within.js";
 
 const LONG_INTEGER = /^\d{16,}$/;
 const ADDRESS_OR_DATE = /^(?:https?:\/\/[^\s]+|\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?)$/;
@@ -15,22 +15,6 @@ const FILE_ENDINGS = new Set(
 
 function looksLikeFile(word: string): boolean {
   return word.includes("/") ? /\p{L}/u.test(word) : FILE_ENDINGS.has(/\.(\w+)$/.exec(word)?.[1] ?? "");
-}
-
-function shapesAt(root: Shape, keys: readonly (string | number)[]): Shape[] {
-  return keys.reduce(
-    (shapes, key) => [
-      ...new Set(
-        shapes
-          .flatMap((shape) => {
-            if (typeof key === "string") return shape.fields.get(key)?.shape ?? [];
-            return shape.admits(Kind.array) ? shape.item(key) : [];
-          })
-          .flatMap(alternatives),
-      ),
-    ],
-    alternatives(root),
-  );
 }
 
 /** Whether a value without quotes can only be the string that it spells. Any plain word may be a variable's name. */

@@ -9,9 +9,8 @@ import type { Arguments, MendResult, Repair } from "./types.js";
 import { Hazards } from "./walk/hazards.js";
 import { repairInPart, TooManyReadings } from "./walk/walk.js";
 import { applyZod } from "./walk/zod-issues.js";
-import { problemOfHarm } from "./wording/harm-problems.js";
 import { noteFor, reject, rejectFindings } from "./wording/messages.js";
-import { wholeCallProblem } from "./wording/problems.js";
+import { problemOfHarm, wholeCallProblem } from "./wording/problems.js";
 
 /** Checks and repairs one call's arguments. `nameRepair` is set when the tool was found under a garbled name. */
 export function mendArguments(tool: Tool, sent: unknown, truncated = false, nameRepair?: Repair): MendResult {

@@ -1,24 +1,18 @@
 import { has, isContainer, type JsonObject } from "../json/values.js";
-import { alternatives } from "../schema/alternatives.js";
-import { shapesByField } from "../schema/fields-by-name.js";
+import { alternatives, shapesByField } from "../schema/shapes-within.js";
 import { type Reading, readArgumentText, type TextContext } from "../syntax/argument-text.js";
 import { foldKey } from "../syntax/key-spelling.js";
-import { CUT_OFF, Unreadable } from "../syntax/unreadable.js";
+import { CUT_OFF, Unreadable } from "../syntax/readings.js";
 import { countOf } from "../text/words.js";
 import { isMeantAsString } from "./bare-values.js";
 import { limitProblem, MAX_DEPTH } from "./limits.js";
 import { RULES } from "./rules/index.js";
 import type { Tool } from "./tool.js";
 import type { Problem, Repair } from "./types.js";
+import { TOKEN_LIMIT } from "./wording/problems.js";
 
 /** A number of 16 characters or more, or one with an exponent. The shared first character makes the search quicker. */
 const MAY_LOSE_DIGITS = /[\d.](?:[\d.]{15}|(?<=\d)[eE])/;
-
-export const TOKEN_LIMIT: Problem = {
-  code: "truncated",
-  path: "",
-  message: "cut off by the token limit; send the whole call again, or split the work into smaller calls",
-};
 
 function countKeys(value: unknown): number {
   if (!isContainer(value)) return 0;

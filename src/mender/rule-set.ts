@@ -1,5 +1,5 @@
 import { Kind } from "../schema/kinds.js";
-import type { Liberty } from "../syntax/liberties.js";
+import type { Liberty } from "../syntax/readings.js";
 import type { Rule } from "./rules/types.js";
 
 type With<Hook extends keyof Rule> = Rule & Required<Pick<Rule, Hook>>;

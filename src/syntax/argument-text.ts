@@ -1,12 +1,10 @@
 import { deepEqual, isContainer, isObject, type JsonObject, tryParseJson } from "../json/values.js";
 import { mayEndInsideString } from "./last-string.js";
-import type { Liberty } from "./liberties.js";
-import type { SchemaHints } from "./parser.js";
-import { LenientParser } from "./parser.js";
+import { LenientParser, type SchemaHints } from "./parser.js";
+import { type Liberty, Unreadable } from "./readings.js";
 import { UNCLEAR_QUOTE } from "./strings.js";
 import { withMendedStructure } from "./structure.js";
 import { isOnlyClosers, withoutTokens } from "./tokens.js";
-import { Unreadable } from "./unreadable.js";
 
 export interface Reading {
   value: unknown;

@@ -1,10 +1,9 @@
 import { deepEqual, type JsonObject, setOwn } from "../json/values.js";
 import { clip } from "../text/display.js";
 import { exactNumber, isJsonNumber } from "./numbers.js";
-import type { Quoting } from "./strings.js";
-import { StringReader, UNCLEAR_QUOTE } from "./strings.js";
+import { CUT_OFF, Unreadable } from "./readings.js";
+import { type Quoting, StringReader, UNCLEAR_QUOTE } from "./strings.js";
 import { QUOTE_PAIRS } from "./tokens.js";
-import { CUT_OFF, Unreadable } from "./unreadable.js";
 
 const BARE_WORD = /[\w.+-]+/y;
 const BARE_KEY = /[\p{L}_$][\p{L}\d_$.-]*/uy;

@@ -1,5 +1,4 @@
-import type { Liberty } from "./liberties.js";
-import { CUT_OFF, Unreadable } from "./unreadable.js";
+import { CUT_OFF, type Liberty, Unreadable } from "./readings.js";
 
 const JSON_ESCAPES: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", "\\": "\\", "/": "/" };
 const CODE_POINT_ESCAPE = /u([\da-fA-F]{4})|x([\da-fA-F]{2})|U(000[\da-fA-F]{5})/y;

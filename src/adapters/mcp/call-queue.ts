@@ -1,6 +1,5 @@
 import { cancelledId, isRequest, isResponse } from "../../net/json-rpc.js";
-import { type Dispatch, dispatch } from "./batch.js";
-import type { Ask, Decider } from "./decision.js";
+import { type Ask, type Decider, type Dispatch, dispatch } from "./dispatch.js";
 
 interface Waiting {
   decider: Decider;

@@ -1,9 +1,7 @@
-import type { JsonObject } from "../../json/values.js";
-import { isObject } from "../../json/values.js";
+import { isObject, type JsonObject } from "../../json/values.js";
 import { type Id, isResponse, type Request } from "../../net/json-rpc.js";
-import { type Dispatch, mapMessages } from "./batch.js";
 import type { CallQueue } from "./call-queue.js";
-import type { Ask } from "./decision.js";
+import { type Ask, type Dispatch, mapMessages } from "./dispatch.js";
 import { Interceptor } from "./interceptor.js";
 import { Session } from "./session.js";
 import type { Arrival, McpPipeline } from "./types.js";

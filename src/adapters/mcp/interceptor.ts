@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { JsonObject } from "../../json/values.js";
-import { asObject, asString, canonicalJson, isObject, objectsIn } from "../../json/values.js";
+import { asObject, asString, canonicalJson, isObject, type JsonObject, objectsIn } from "../../json/values.js";
 import { guarded } from "../../mender/warnings.js";
 import {
   CLIENT_INFO_KEY,
@@ -21,7 +20,7 @@ import type { Verdict } from "../../pipeline/verdict.js";
 import { errorText } from "../../text/display.js";
 import { finishCall, refusalResponse, settleCall } from "./answers.js";
 import { argumentTextFinder } from "./argument-text.js";
-import type { Ask, Decider, Decision } from "./decision.js";
+import type { Ask, Decider, Decision } from "./dispatch.js";
 import { judgeOverMcp } from "./judge.js";
 import { mirroredHeaders } from "./param-headers.js";
 import type { Session } from "./session.js";

@@ -1,9 +1,9 @@
 import { readablePath } from "../../json/pointer.js";
 import { mendArguments } from "../../mender/mend-arguments.js";
 import { diffArguments } from "../../report/call-diff.js";
+import { judgeFor } from "../../telemetry/redaction/faithful.js";
 import type { CallWithTool } from "../../telemetry/store/call-queries.js";
 import { wordsFor } from "../../telemetry/store/call-wording.js";
-import { judgeFor } from "../../telemetry/store/stored-call.js";
 import type { Outcome, StoredCall } from "../../telemetry/types.js";
 import { problemCause, ruleCause } from "./causes.js";
 import type { CallView } from "./page/api.js";

@@ -4,7 +4,7 @@ import { malformed, pairStats } from "../../telemetry/store/count-queries.js";
 import type { Filter, PairStats } from "../../telemetry/types.js";
 import { clip, plural } from "../../text/display.js";
 import { adviseAuthors } from "../learn/advice.js";
-import { describeSuggestion } from "../learn/describe.js";
+import { describeLesson } from "../learn/lessons.js";
 import { perToolWith, suggestEntries } from "../learn/suggest.js";
 import { remedyFor } from "./causes.js";
 import type { NextStep } from "./page/api.js";
@@ -21,7 +21,7 @@ function configSteps(stored: CallWithTool[], config: RepairOptions): NextStep[] 
   const suggestions = suggestEntries(stored, config);
   if (suggestions.length === 0) return [];
   const entries = suggestions.map(
-    (suggestion) => `${describeSuggestion(suggestion)} (repairs ${plural(suggestion.fixes, "stored call")})`,
+    (suggestion) => `${describeLesson(suggestion)} (repairs ${plural(suggestion.fixes, "stored call")})`,
   );
   const warning = suggestions.some(({ needsReview }) => needsReview)
     ? " Check it first: it discards, replaces or adds a value for a tool that may write."

@@ -5,11 +5,10 @@ import { MAX_PAYLOAD } from "../../mender/snapshot.js";
 import { findFaults } from "../../mender/walk/walk.js";
 import { adviceFor, problemLines, rejectFindings } from "../../mender/wording/messages.js";
 import { readContainerText } from "../../syntax/argument-text.js";
-import { Unreadable } from "../../syntax/unreadable.js";
-import type { CallWithTool } from "../../telemetry/store/call-queries.js";
-import { saveCorrection } from "../../telemetry/store/call-queries.js";
+import { Unreadable } from "../../syntax/readings.js";
+import { judgeFor, redactFaithfully } from "../../telemetry/redaction/faithful.js";
+import { type CallWithTool, saveCorrection } from "../../telemetry/store/call-queries.js";
 import type { StoreConnection } from "../../telemetry/store/connection.js";
-import { judgeFor, redactFaithfully } from "../../telemetry/store/stored-call.js";
 
 /** Stores a person's right arguments for a call. Throws unless they are valid exactly as they are written. */
 export function correctCall(reader: StoreConnection, { call, tool }: CallWithTool, text: string): void {

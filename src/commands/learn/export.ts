@@ -2,8 +2,8 @@ import { asObject, isBlank, type JsonObject, tryParseJson } from "../../json/val
 import { isSafetyName } from "../../mender/safety/field-names.js";
 import type { PerToolOptions, RepairOptions } from "../../mender/types.js";
 import { findFaults } from "../../mender/walk/walk.js";
+import { judgeFor } from "../../telemetry/redaction/faithful.js";
 import type { CallWithTool } from "../../telemetry/store/call-queries.js";
-import { judgeFor } from "../../telemetry/store/stored-call.js";
 
 /** A line to write, or why the call gives none. */
 export type Exported = JsonObject | string;

@@ -15,8 +15,8 @@ import { isSafetyName } from "../../mender/safety/field-names.js";
 import type { Tool } from "../../mender/tool.js";
 import type { PerToolOptions } from "../../mender/types.js";
 import { repairInPart } from "../../mender/walk/walk.js";
-import { alternatives } from "../../schema/alternatives.js";
 import type { Shape } from "../../schema/shape.js";
+import { alternatives } from "../../schema/shapes-within.js";
 import { isSecretName } from "../../telemetry/redaction/names.js";
 
 /** One `perTool` entry that a failed call and its right form point to. */
@@ -117,4 +117,23 @@ function relationsFor(key: string, wrong: JsonObject, right: JsonObject, shape: 
   const optional = Object.keys(wrong).filter((name) => has(right, name) && shape.fields.get(name)?.required === false);
   const demanding = optional.filter((when) => shape.dependencies.some((pair) => pair[0] === when && pair[1] === key));
   return (demanding.length > 0 ? demanding : optional).map((when) => ({ kind: "relation", key, when, value }));
+}
+
+/** What a lesson's entry does, as a clause that follows the tool's name. */
+export function describeLesson(lesson: Lesson): string {
+  const { key } = lesson;
+  switch (lesson.kind) {
+    case "alias":
+      return `read \`${key}\` as \`${lesson.to}\``;
+    case "valueAlias":
+      return `read ${JSON.stringify(lesson.value)} in \`${key}\` as ${JSON.stringify(lesson.to)}`;
+    case "drop":
+      return `drop the key \`${key}\`, whatever its value`;
+    case "path":
+      return `treat \`${key}\` as a path`;
+    case "placeholder":
+      return `leave \`${key}\` out when it is ${JSON.stringify(lesson.value)}`;
+    case "relation":
+      return `set \`${key}\` to ${JSON.stringify(lesson.value)} when \`${lesson.when}\` comes without it`;
+  }
 }

@@ -13,25 +13,14 @@ import { nestDottedKeys } from "./keys/nest-dotted-keys.js";
 import { renameSynonym } from "./keys/rename-synonym.js";
 import { respellKey } from "./keys/respell-key.js";
 import { unwrapEnvelope } from "./keys/unwrap-envelope.js";
+import { LOOSE_JSON_RULES } from "./loose-json.js";
 import { refuseLeakedMarkup } from "./markup/refuse-leaked-markup.js";
 import { stripTemplateToken } from "./markup/strip-template-token.js";
-import { matchToolName } from "./names/match-tool-name.js";
+import { matchToolName } from "./match-tool-name.js";
 import { refuseBadPath } from "./paths/refuse-bad-path.js";
 import { stripPathMarkup } from "./paths/strip-path-markup.js";
 import { unlinkPath } from "./paths/unlink-path.js";
 import { RECOVERY_RULES } from "./recover-call.js";
-import { balanceBraces } from "./text/balance-braces.js";
-import { decodeTwice } from "./text/decode-twice.js";
-import { dropRepeatedObject } from "./text/drop-repeated-object.js";
-import { escapeControlCharacters } from "./text/escape-control-characters.js";
-import { fixCommas } from "./text/fix-commas.js";
-import { fixQuotes } from "./text/fix-quotes.js";
-import { keepBackslashes } from "./text/keep-backslashes.js";
-import { quoteBareValue } from "./text/quote-bare-value.js";
-import { readEmptyArguments } from "./text/read-empty-arguments.js";
-import { readPythonLiteral } from "./text/read-python-literal.js";
-import { repairStructure } from "./text/repair-structure.js";
-import { stripSurroundings } from "./text/strip-surroundings.js";
 import type { Rule } from "./types.js";
 import { matchEnum } from "./values/match-enum.js";
 import { omitNull } from "./values/omit-null.js";
@@ -56,19 +45,7 @@ import { wrapInList } from "./values/wrap-in-list.js";
 export const RULES: readonly Rule[] = [
   ...RECOVERY_RULES,
   matchToolName,
-
-  stripSurroundings,
-  fixQuotes,
-  quoteBareValue,
-  fixCommas,
-  readPythonLiteral,
-  escapeControlCharacters,
-  keepBackslashes,
-  decodeTwice,
-  dropRepeatedObject,
-  balanceBraces,
-  repairStructure,
-  readEmptyArguments,
+  ...LOOSE_JSON_RULES,
 
   refuseForbiddenText,
   refuseLeakedMarkup,

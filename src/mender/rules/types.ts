@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../json/values.js";
 import type { Field, Shape } from "../../schema/shape.js";
-import type { Liberty } from "../../syntax/liberties.js";
+import type { Liberty } from "../../syntax/readings.js";
 import type { Risk } from "../safety/risk.js";
 
 /** Where a value stands. */

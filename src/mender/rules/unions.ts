@@ -1,7 +1,7 @@
 import { isObject } from "../../json/values.js";
-import { alternatives } from "../../schema/alternatives.js";
 import { Kind } from "../../schema/kinds.js";
 import type { Shape } from "../../schema/shape.js";
+import { alternatives } from "../../schema/shapes-within.js";
 import type { Site } from "./types.js";
 import { listedMatches } from "./values/match-enum.js";
 

@@ -1,10 +1,9 @@
 import { childPointer } from "../../json/pointer.js";
-import type { JsonObject } from "../../json/values.js";
-import { isContainer, isEmpty, isObject } from "../../json/values.js";
+import { isContainer, isEmpty, isObject, type JsonObject } from "../../json/values.js";
 import { readContainerText, startsLikeContainer } from "../../syntax/argument-text.js";
 import { foldKey } from "../../syntax/key-spelling.js";
+import { Unreadable } from "../../syntax/readings.js";
 import { withoutClosers, withoutTokens } from "../../syntax/tokens.js";
-import { Unreadable } from "../../syntax/unreadable.js";
 import { isConditionGroupName, isFilterName } from "./field-names.js";
 
 const MAX_TEXT_DEPTH = 32;

@@ -1,3 +1,5 @@
+import { Kind } from "../../schema/kinds.js";
+import type { Shape } from "../../schema/shape.js";
 import { wordsOf } from "../../text/words.js";
 
 const FILTER_WORDS = new Set(
@@ -16,6 +18,7 @@ const SAFETY_WORDS = new Set(
     " ",
   ),
 );
+const DOCUMENT_WORD = /^(?:contents?|body|text|data|json|payload)$/;
 const NEGATING_WORD =
   /^(?:except|exclu\w+|ignored?|not|omit|skip|unless|without|deny|keep|preserve|(?:deny|block|black)list)$/;
 
@@ -45,4 +48,9 @@ export function isSafetyName(name: string): boolean {
 /** A field that turns round the meaning of whatever is put inside it. */
 export function isNegatingName(name: string): boolean {
   return wordsOf(name).some((word) => NEGATING_WORD.test(word));
+}
+
+/** Whether a container sent for this string may be the JSON that it was meant to hold, as for a file's content. */
+export function mayHoldJson({ name, shape }: { name: string; shape: Shape }): boolean {
+  return shape.admits(Kind.string) && DOCUMENT_WORD.test(wordsOf(name).at(-1) ?? "");
 }

@@ -1,8 +1,7 @@
-import type { JsonObject } from "../../json/values.js";
-import { isEmpty } from "../../json/values.js";
+import { isEmpty, type JsonObject } from "../../json/values.js";
 import type { Shape } from "../../schema/shape.js";
-import type { Liberty } from "../../syntax/liberties.js";
 import { holdsRoundedInteger } from "../../syntax/number-spellings.js";
+import type { Liberty } from "../../syntax/readings.js";
 import { MAX_DEPTH } from "../limits.js";
 import type { Damage, InspectionContext, Place, Rule, ToolConfig } from "../rules/types.js";
 import type { Tool } from "../tool.js";

@@ -1,8 +1,7 @@
 import { childPointer } from "../../json/pointer.js";
-import type { JsonObject } from "../../json/values.js";
-import { has, isObject } from "../../json/values.js";
-import { alternatives } from "../../schema/alternatives.js";
+import { has, isObject, type JsonObject } from "../../json/values.js";
 import type { Field, Shape } from "../../schema/shape.js";
+import { alternatives } from "../../schema/shapes-within.js";
 import type { Site } from "../rules/types.js";
 import type { Attempt } from "./attempt.js";
 

@@ -1,5 +1,5 @@
-import { shapesByField } from "../../schema/fields-by-name.js";
 import type { Shape } from "../../schema/shape.js";
+import { shapesByField } from "../../schema/shapes-within.js";
 import { nameList, quoteKey } from "../../text/display.js";
 import type { PerToolOptions } from "../types.js";
 import { didYouMean, nearestNames } from "./did-you-mean.js";

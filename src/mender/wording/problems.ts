@@ -1,12 +1,13 @@
 import { asString, isEmpty, isObject } from "../../json/values.js";
-import { alternatives } from "../../schema/alternatives.js";
 import { Kind, kindOf } from "../../schema/kinds.js";
 import type { Shape } from "../../schema/shape.js";
+import { alternatives } from "../../schema/shapes-within.js";
 import { signature } from "../../schema/signature.js";
 import { readContainerText, startsLikeContainer } from "../../syntax/argument-text.js";
-import { Unreadable } from "../../syntax/unreadable.js";
+import { Unreadable } from "../../syntax/readings.js";
 import { clip, nameList, plural, quoteKey } from "../../text/display.js";
 import { MAX_DEPTH } from "../limits.js";
+import type { Harm } from "../safety/check-repair.js";
 import type { Problem, ProblemCode } from "../types.js";
 import type { Finding } from "../walk/attempt.js";
 import { mixedForms } from "../walk/repair-union.js";
@@ -15,6 +16,12 @@ import { didYouMean, nearestNames } from "./did-you-mean.js";
 const EXPECTED_LENGTH = 320;
 const DESCRIPTION_LENGTH = 160;
 const ECHO_LENGTH = 48;
+
+export const TOKEN_LIMIT: Problem = {
+  code: "truncated",
+  path: "",
+  message: "cut off by the token limit; send the whole call again, or split the work into smaller calls",
+};
 
 function codeOfKeyword(keyword: string): ProblemCode {
   if (keyword === "type") return "wrong-type";
@@ -139,4 +146,38 @@ export function toProblem(finding: Finding): Problem {
 export function wholeCallProblem(code: ProblemCode, cause: string, shape: Shape): Problem {
   const expected = signature(shape, 400);
   return { code, path: "", expected, message: `${cause}; expected ${expected}` };
+}
+
+/** What the model is told when its call could be repaired, but the repair might do harm. */
+export function problemOfHarm({ kind, path }: Harm, shape: Shape): Problem {
+  switch (kind) {
+    case "filled-cut-off-call":
+      return { ...TOKEN_LIMIT };
+    case "emptied-call":
+      return wholeCallProblem(
+        "empty-call",
+        "they hold only empty values; send real ones, or {} only if the tool is to run with no restriction",
+        shape,
+      );
+    case "weakened-filter":
+      return {
+        code: "empty-call",
+        path,
+        message:
+          "it holds an empty or unusable condition, and without it the call would hit more; give each condition a real value",
+      };
+    case "dropped-field":
+      return {
+        code: "empty-call",
+        path,
+        message:
+          "it has no usable value, and without it the call may hit something else; send a real one, or leave it out on purpose",
+      };
+    case "filled-field":
+      return {
+        code: "missing",
+        path,
+        message: "required but missing; it is not filled in for a tool that may destroy data",
+      };
+  }
 }

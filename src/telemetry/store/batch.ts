@@ -2,10 +2,9 @@ import { createHash } from "node:crypto";
 import { canonicalJson } from "../../json/values.js";
 import type { ToolSpec } from "../../mender/types.js";
 import { ALL_TIME, DAY, type Database, formatVersion, openDatabase, transaction } from "./database.js";
-import type { PromptTally } from "./prompt-tally.js";
-import { PROMPT_SUMS } from "./prompt-tally.js";
-import type { UnwrittenCall } from "./stored-call.js";
+import { PROMPT_SUMS, type PromptTally } from "./prompt-tally.js";
 import { COUNT_NAMES, type Series, type Tally } from "./tally.js";
+import type { UnwrittenCall } from "./unwritten-call.js";
 
 export const MAX_STORED_CALLS = 20_000;
 

@@ -1,9 +1,8 @@
 import type { ToolSpec } from "../../mender/types.js";
 import type { CallFilter, Outcome, StoredCall } from "../types.js";
-import type { Parameter, StoreConnection } from "./connection.js";
-import { allOf, seriesConditions, unexpired } from "./connection.js";
-import type { CallDetails } from "./stored-call.js";
+import { allOf, type Parameter, type StoreConnection, seriesConditions, unexpired } from "./connection.js";
 import type { Series } from "./tally.js";
+import type { CallDetails } from "./unwritten-call.js";
 
 const PAGE_SIZE = 200;
 

@@ -4,8 +4,8 @@ import { errorText } from "../../text/display.js";
 import { BatchWriter } from "./batch.js";
 import { fileIdentity, isBusy } from "./database.js";
 import { PromptTally } from "./prompt-tally.js";
-import type { UnwrittenCall } from "./stored-call.js";
 import { type Series, Tally } from "./tally.js";
+import type { UnwrittenCall } from "./unwritten-call.js";
 
 const WRITE_DELAY = 250;
 const DELAY_AFTER_FAILURE = 30_000;

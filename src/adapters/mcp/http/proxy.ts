@@ -14,7 +14,7 @@ import { sendToEndpoint, sendUpstream } from "../../../net/upstream.js";
 import { openPipeline } from "../../../setup/open-pipeline.js";
 import { rewriteJson } from "../../../syntax/rewrite.js";
 import { errorText } from "../../../text/display.js";
-import type { Dispatch } from "../batch.js";
+import type { Dispatch } from "../dispatch.js";
 import { answerText, parseClientMessage, TOO_LARGE } from "../message-text.js";
 import { withMirrored } from "../param-headers.js";
 import type { ProxyOptions } from "../types.js";

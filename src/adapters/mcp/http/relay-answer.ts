@@ -1,14 +1,13 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
-import type { JsonObject } from "../../../json/values.js";
-import { isContainer, tryParseJson } from "../../../json/values.js";
+import { isContainer, type JsonObject, tryParseJson } from "../../../json/values.js";
 import { relayUnread, sendJson } from "../../../net/bodies.js";
 import { EventSplitter, eventText, withData } from "../../../net/event-splitter.js";
 import { endToEnd, isEventStream } from "../../../net/headers.js";
 import { errorResponse, type Id, INTERNAL_ERROR, isResponse, messagesOf } from "../../../net/json-rpc.js";
 import { errorText } from "../../../text/display.js";
-import { mapMessages } from "../batch.js";
+import { mapMessages } from "../dispatch.js";
 import type { Interceptor } from "../interceptor.js";
 import { changedAnswerText } from "../message-text.js";
 

@@ -1,5 +1,5 @@
-import { alternatives } from "../../../schema/alternatives.js";
 import { Kind } from "../../../schema/kinds.js";
+import { alternatives } from "../../../schema/shapes-within.js";
 import { clip } from "../../../text/display.js";
 import type { Place, Rule, ToolConfig } from "../types.js";
 

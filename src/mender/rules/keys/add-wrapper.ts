@@ -1,7 +1,7 @@
 import { childPointer } from "../../../json/pointer.js";
-import { alternatives } from "../../../schema/alternatives.js";
 import { Kind } from "../../../schema/kinds.js";
 import type { Field, Shape } from "../../../schema/shape.js";
+import { alternatives } from "../../../schema/shapes-within.js";
 import { quoteKey } from "../../../text/display.js";
 import { isNegatingName } from "../../safety/field-names.js";
 import type { Rule } from "../types.js";

@@ -1,8 +1,8 @@
 import { childPointer } from "../../../json/pointer.js";
 import { has } from "../../../json/values.js";
-import { alternatives } from "../../../schema/alternatives.js";
 import { Kind } from "../../../schema/kinds.js";
 import type { Shape } from "../../../schema/shape.js";
+import { alternatives } from "../../../schema/shapes-within.js";
 import type { Member, Rule } from "../types.js";
 
 const DOTTED_KEY = /^[^.[\]]+(?:\.[^.[\]]+|\[[^.[\]]+\]){1,16}$/;

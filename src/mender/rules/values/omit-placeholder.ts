@@ -1,6 +1,6 @@
 import { isBlank, isEmpty, isObject } from "../../../json/values.js";
-import { alternatives } from "../../../schema/alternatives.js";
 import { Kind } from "../../../schema/kinds.js";
+import { alternatives } from "../../../schema/shapes-within.js";
 import { OMIT, type Rule, type Site } from "../types.js";
 
 function isPlaceholder({ value, whole }: Site): boolean {

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../../json/values.js";
 import { Kind } from "../../../schema/kinds.js";
+import { mayHoldJson } from "../../safety/field-names.js";
 import type { Rule } from "../types.js";
-import { mayHoldJson } from "./document-fields.js";
 
 export const unwrapItem: Rule = {
   name: "unwrap-item",

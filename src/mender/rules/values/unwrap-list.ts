@@ -1,7 +1,7 @@
 import { Kind } from "../../../schema/kinds.js";
 import { startsLikeContainer } from "../../../syntax/argument-text.js";
+import { mayHoldJson } from "../../safety/field-names.js";
 import type { Rule } from "../types.js";
-import { mayHoldJson } from "./document-fields.js";
 
 export const unwrapList: Rule = {
   name: "unwrap-list",

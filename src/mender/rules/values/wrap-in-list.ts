@@ -1,7 +1,7 @@
 import { deepEqual, isContainer, isEmpty, isObject } from "../../../json/values.js";
-import { alternatives } from "../../../schema/alternatives.js";
 import { Kind, kindOf } from "../../../schema/kinds.js";
 import type { Shape } from "../../../schema/shape.js";
+import { alternatives } from "../../../schema/shapes-within.js";
 import { startsLikeContainer } from "../../../syntax/argument-text.js";
 import { holdsCallMarkup, trimTokens, unquoted } from "../../../syntax/tokens.js";
 import { wordsOf } from "../../../text/words.js";

@@ -1,4 +1,10 @@
+import { Kind } from "./kinds.js";
 import type { Shape } from "./shape.js";
+
+/** The shape itself, or every branch of its unions. */
+export function alternatives(shape: Shape): Shape[] {
+  return shape.branches?.flatMap(alternatives) ?? [shape];
+}
 
 const known = new WeakMap<Shape, Map<string, Shape[]>>();
 
@@ -17,4 +23,21 @@ export function shapesByField(root: Shape): ReadonlyMap<string, Shape[]> {
   }
   known.set(root, byField);
   return byField;
+}
+
+/** What is expected at the place that the keys lead to, under every branch on the way. */
+export function shapesAt(root: Shape, keys: readonly (string | number)[]): Shape[] {
+  return keys.reduce(
+    (shapes, key) => [
+      ...new Set(
+        shapes
+          .flatMap((shape) => {
+            if (typeof key === "string") return shape.fields.get(key)?.shape ?? [];
+            return shape.admits(Kind.array) ? shape.item(key) : [];
+          })
+          .flatMap(alternatives),
+      ),
+    ],
+    alternatives(root),
+  );
 }

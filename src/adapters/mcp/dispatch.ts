@@ -1,5 +1,19 @@
 import type { JsonObject } from "../../json/values.js";
-import type { Ask, Decider, Decision } from "./decision.js";
+import type { Id, Request } from "../../net/json-rpc.js";
+
+/** What to do with a client's message. `send` is the very same object when nothing changed. */
+export type Decision = { send: unknown; headers?: [string, string | undefined][] } | { answer: JsonObject };
+
+/** Sends a request of our own to the server, and gives its response. */
+export type Ask = (request: Request) => Promise<JsonObject | undefined>;
+
+/** What the queue needs of an interceptor. */
+export interface Decider {
+  /** How many fetches of the tool list have ended. */
+  readonly fetches: number;
+  fromClient(message: unknown, ask: Ask, fetchesAtArrival: number): Decision | Promise<Decision>;
+  abandon(id: Id | undefined): void;
+}
 
 /** What becomes of one message or one batch, as revision 2025-03-26 allows. Either part may be absent. */
 export interface Dispatch {

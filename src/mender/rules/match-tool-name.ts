@@ -1,5 +1,5 @@
-import { trimTokens, unquoted } from "../../../syntax/tokens.js";
-import type { Rule } from "../types.js";
+import { trimTokens, unquoted } from "../../syntax/tokens.js";
+import type { Rule } from "./types.js";
 
 const LONGEST_NAME = 400;
 /** One underscore or hyphen joins the words of a name: `force_delete` is not `delete` in a namespace. */
