@@ -4,7 +4,8 @@ import { diffArguments } from "../report/call-diff.js";
 import { saveCorrection, storedCall } from "../telemetry/store/call-queries.js";
 import { say } from "./io/output.js";
 import { hasPipedInput } from "./io/stdin.js";
-import { openConfiguredReader } from "./open-store.js";
+import { loadConfig } from "./load-config.js";
+import { openReader } from "./open-store.js";
 import { diffLines } from "./replay-report.js";
 
 export async function correct(
@@ -12,7 +13,7 @@ export async function correct(
   given: string | undefined,
   { remove, config }: { remove?: boolean; config?: string },
 ): Promise<void> {
-  const reader = await openConfiguredReader(config);
+  const reader = openReader((await loadConfig(config)).home);
   const stored = storedCall(reader, id);
   if (!stored) throw new Error(`there is no stored call ${id}; toolmend replay lists the ids`);
   if (remove) {

@@ -13,14 +13,8 @@ const takesServer = dashes !== -1 && ["proxy", "replay"].includes(process.argv[2
 const serverCommand = takesServer ? process.argv.slice(dashes + 1) : [];
 
 function fail(message: string): void {
-  process.stderr.write(
-    `toolmend: ${printable(
-      message
-        .replace(/^error: /, "")
-        .trim()
-        .replaceAll("\n", " "),
-    )}\n`,
-  );
+  const reason = message.replace(/^error: /, "").trim();
+  process.stderr.write(`toolmend: ${printable(reason.replaceAll("\n", " "))}\n`);
 }
 
 const program = new Command("toolmend")

@@ -20,12 +20,6 @@ export function openReader(home?: string): StoreConnection {
   return new StoreConnection(storeFile(home));
 }
 
-export async function openConfiguredReader(config: string | undefined): Promise<StoreConnection> {
-  return openReader(
-    config === undefined ? undefined : (await (await import("./load-config.js")).loadConfig(config)).home,
-  );
-}
-
 export interface LogsFlag {
   /** The paths after `--logs`, or true when it has none. */
   logs?: string[] | true;
@@ -64,10 +58,8 @@ export function whyNoStoredCalls(reader: StoreConnection, filter: Filter & LogsF
       ? [finding, "No call fits the filter; toolmend stats lists the names that there are."]
       : [finding, ...HOW_TO_GET_DATA, ...HOW_TO_STORE];
   }
-  const counted = `${plural(
-    models.reduce((sum, { calls }) => sum + calls, 0),
-    "call",
-  )} counted`;
+  const total = models.reduce((sum, { calls }) => sum + calls, 0);
+  const counted = `${plural(total, "call")} counted`;
   return models.some(({ malformedRate, toolErrors }) => malformedRate > 0 || toolErrors > 0)
     ? [finding, `Of ${counted}, those that failed were not stored, or have expired.`, ...HOW_TO_STORE]
     : [finding, `Of ${counted}, none failed.`];

@@ -1,11 +1,12 @@
 import { setFlagsFromString } from "node:v8";
 import type { Config } from "../commands/config-file.js";
 import { readablePath } from "../json/pointer.js";
+import { causesOf } from "../mender/causes.js";
 import type { Watcher } from "../pipeline/pipeline.js";
 import type { Verdict } from "../pipeline/verdict.js";
 import { clip, printable } from "../text/display.js";
 
-// What the commands that stand in a call's way have in common.
+// What `run`, `gateway` and `proxy` have in common.
 
 export interface ServingFlags extends Pick<Config, "mode" | "store" | "server" | "retries" | "textCalls"> {
   model?: string;
@@ -22,13 +23,8 @@ export function log(line: string): void {
 
 /** Names places and never values: clients keep a server's stderr in their logs. */
 function logVerdict(tool: string, { action, result }: Verdict): void {
-  const causes =
-    result.outcome === "repaired"
-      ? result.repairs.slice(0, 20).map(({ rule, path }) => [rule, path])
-      : result.outcome === "rejected"
-        ? result.problems.map(({ code, path }) => [code, path])
-        : [];
-  const listed = causes.map(([cause, path]) => (path ? `${cause} at ${readablePath(path)}` : cause));
+  const causes = causesOf(result).slice(0, result.outcome === "repaired" ? 20 : Infinity);
+  const listed = causes.map(({ name, path }) => (path ? `${name} at ${readablePath(path)}` : name));
   if (listed.length > 0) log(clip(`${VERBS[action]} ${tool}: ${listed.join(", ")}`, 400));
 }
 

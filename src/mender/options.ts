@@ -33,7 +33,7 @@ const perToolEntry = z.strictObject({
 
 export const callback = z.custom((value) => typeof value === "function", "expected a function");
 
-/** The options that JSON can hold. */
+/** The repair options that a JSON config can give. Custom rules and callbacks need code. */
 export const ruleOptions = {
   perTool: z.record(z.string(), perToolEntry).optional().describe('By tool name; "*" applies to every tool.'),
   disable: z.array(z.enum(RULE_NAMES)).optional().describe("Built-in rules to switch off."),
@@ -65,6 +65,10 @@ function keysAt(schema: z.ZodType, path: PropertyKey[]): string[] {
   return Object.keys(asObject(node.properties));
 }
 
+function hintAt(given: string, known: string[]): string {
+  return didYouMean(nearestNames(given, known, 1)) || `expected one of ${nameList(known)}`;
+}
+
 function explain(issue: z.core.$ZodIssue, schema: z.ZodType, outerPath: PropertyKey[] = []): string {
   const path = [...outerPath, ...issue.path];
   if (issue.code === "invalid_union") {
@@ -73,13 +77,11 @@ function explain(issue: z.core.$ZodIssue, schema: z.ZodType, outerPath: Property
   }
   if (issue.code === "unrecognized_keys") {
     const [key = ""] = issue.keys;
-    const known = keysAt(schema, path);
-    return `${z.core.toDotPath([...path, key])}: unknown key; ${didYouMean(nearestNames(key, known, 1)) || `expected one of ${nameList(known)}`}`;
+    return `${z.core.toDotPath([...path, key])}: unknown key; ${hintAt(key, keysAt(schema, path))}`;
   }
   let fix = issue.message.replace(/^Invalid input: /, "");
   if (issue.code === "invalid_value") {
-    const choices = issue.values.map(String);
-    fix = `${JSON.stringify(issue.input)} is not known; ${didYouMean(nearestNames(String(issue.input), choices, 1)) || `expected one of ${nameList(choices)}`}`;
+    fix = `${JSON.stringify(issue.input)} is not known; ${hintAt(String(issue.input), issue.values.map(String))}`;
   }
   return path.length > 0 ? `${z.core.toDotPath(path)}: ${fix}` : fix;
 }

@@ -4,8 +4,8 @@ import { sizeOf } from "./limits.js";
 
 export const MAX_PAYLOAD = 64 * 1024;
 
-/** Half a secret would no longer be known by its shape. */
-export function clipAtWord(text: string, limit: number): string {
+/** Never cuts inside a word, since redaction would not recognise half a secret. */
+function clipAtWord(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit).replace(/[^\s",]*$/, "")}…`;
 }
 

@@ -1,11 +1,9 @@
-import { pointerKeys, valueAt } from "../json/pointer.js";
-import type { JsonObject } from "../json/values.js";
-import { asObject, isObject } from "../json/values.js";
+import { isObject, type JsonObject } from "../json/values.js";
 import { clip } from "../text/display.js";
 import { differenceBetween } from "./safety/difference.js";
 import type { Tool } from "./tool.js";
 import type { Problem, Repair } from "./types.js";
-import type { Finding } from "./walk/attempt.js";
+import { withoutPlaces } from "./walk/attempt.js";
 import { findFaults, repairInPart } from "./walk/walk.js";
 import { MAX_NOTE_LENGTH, problemLines } from "./wording/messages.js";
 import { codeOf } from "./wording/problems.js";
@@ -23,22 +21,12 @@ export function mayBeMinor(problems: readonly Problem[], minor: MinorFaults): bo
   );
 }
 
-/** The arguments as a tool that ignores these keys would see them. */
-function withoutKeys(args: JsonObject, keys: readonly Finding[]): JsonObject {
-  const copy = structuredClone(args);
-  for (const { path } of keys) {
-    const steps = pointerKeys(path);
-    delete asObject(valueAt(copy, steps.slice(0, -1)))[steps.at(-1) as string];
-  }
-  return copy;
-}
-
 /** Whether the only faults, if any, are unknown keys that the tool could safely ignore. */
 function fitsButForKeys(minor: MinorFaults, args: JsonObject, tool: Tool): boolean {
   const findings = findFaults(args, tool);
   if (findings.length === 0) return true;
   if (!minor.includes("unknown-key") || findings.some((finding) => codeOf(finding) !== "unknown-key")) return false;
-  const rest = withoutKeys(args, findings);
+  const rest = withoutPlaces(args, findings);
   // In a filter an unknown key is a condition, and a delete that ignored it would hit more.
   const losesCondition =
     tool.actsOnMatches && differenceBetween(args, rest).lost.some(({ filter }) => filter !== undefined);

@@ -54,6 +54,9 @@ export const FRAMES = {
 
 export const DEEPSEEK_SEPARATORS = deepseekToken("tool▁sep");
 
+export const FRAME_OPENERS = Object.values(FRAMES).flatMap(({ openers }) => openers);
+export const FRAME_CLOSERS = Object.values(FRAMES).flatMap(({ closers }) => closers);
+
 /** What Gemma puts on each side of a string. */
 export const GEMMA_QUOTES = ['<|"|>', "<escape>"] as const;
 

@@ -1,11 +1,11 @@
+import { causeNames } from "../mender/causes.js";
 import { snapshot } from "../mender/snapshot.js";
-import type { MendResult } from "../mender/types.js";
 import type { Warn } from "../mender/warnings.js";
 import type { CallRecorder, CountedPrompt, Handling, Receipt } from "../pipeline/recording.js";
 import { clip, errorText } from "../text/display.js";
 import { type Attributes, Metrics } from "./otel/metrics.js";
 import { maskSecrets } from "./redaction/redaction.js";
-import { DAY, HOUR, storeFile } from "./store/database.js";
+import { DAY, hourOf, storeFile } from "./store/database.js";
 import { bandOf, type PromptTally } from "./store/prompt-tally.js";
 import { Spool } from "./store/spool.js";
 import { type Series, type Tally, UNKNOWN } from "./store/tally.js";
@@ -19,8 +19,6 @@ function label(name: unknown): string {
   if (typeof name !== "string" || name === "") return UNKNOWN;
   return clip(name, LONGEST_LABEL).replaceAll("\0", "\ufffd");
 }
-
-const hourOf = (time: number): number => Math.max(0, Math.floor(time / HOUR));
 
 /** Counts calls and keeps the failed ones, without ever holding up or failing a call. */
 export class Recorder implements CallRecorder {
@@ -68,11 +66,6 @@ export class Recorder implements CallRecorder {
   }
 }
 
-function reasonsOf(result: MendResult): string[] {
-  if (result.outcome === "repaired") return [...new Set(result.repairs.map(({ rule }) => rule))];
-  return result.outcome === "rejected" ? [...new Set(result.problems.map(({ code }) => code))] : [];
-}
-
 class StoreReceipt implements Receipt {
   readonly series: Series;
   isSettled = false;
@@ -104,7 +97,7 @@ class StoreReceipt implements Receipt {
     this.#key = `${series.model}\0${series.server}\0${series.tool}\0${series.client}\0`;
     this.#time = (event.time !== undefined && new Date(event.time).getTime()) || Date.now();
     this.#outcome = handling.tolerated ? "tolerated" : result.outcome;
-    this.#reasons = reasonsOf(result);
+    this.#reasons = causeNames(result);
     this.#event = recorder.retentionDays === undefined ? undefined : event;
 
     const kind = result.outcome === "repaired" ? "rule" : "problem";

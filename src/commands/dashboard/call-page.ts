@@ -1,4 +1,5 @@
 import { tryParseJson } from "../../json/values.js";
+import { causeNames } from "../../mender/causes.js";
 import { type CallQuery, type CallWithTool, storedCall, storedCalls } from "../../telemetry/store/call-queries.js";
 import type { StoreConnection } from "../../telemetry/store/connection.js";
 import { hourlyCounts } from "../../telemetry/store/count-queries.js";
@@ -13,15 +14,14 @@ export interface CallSearch extends CallQuery {
 }
 
 function mentions(call: StoredCall, search: string): boolean {
-  const { id, callId, name, tool, model, error, repairs, problems } = call;
+  const { id, callId, name, tool, model, error } = call;
   if (String(id) === search) return true;
   const sent = sentText(call);
   // The arguments are read again, so that `é` also finds the call that spelled it as an escape.
   const values = JSON.stringify(
     [tryParseJson(sent), call.repairedArguments, call.retry, call.correction].filter(Boolean),
   );
-  const causes = [...repairs.map(({ rule }) => rule), ...problems.map(({ code }) => code)];
-  const text = [sent, values, callId, name, tool, model, error, ...causes].join("\n").toLowerCase();
+  const text = [sent, values, callId, name, tool, model, error, ...causeNames(call)].join("\n").toLowerCase();
   const wanted = search.toLowerCase();
   return text.includes(wanted) || text.includes(JSON.stringify(wanted).slice(1, -1));
 }

@@ -1,7 +1,9 @@
 import { readablePath } from "../../json/pointer.js";
+import { deepEqual } from "../../json/values.js";
+import { causeNames } from "../../mender/causes.js";
 import { mendArguments } from "../../mender/mend-arguments.js";
 import { diffArguments } from "../../report/call-diff.js";
-import { judgeFor } from "../../telemetry/redaction/faithful.js";
+import { plainTool } from "../../telemetry/redaction/faithful.js";
 import type { CallWithTool } from "../../telemetry/store/call-queries.js";
 import { wordsFor } from "../../telemetry/store/call-wording.js";
 import type { Outcome, StoredCall } from "../../telemetry/types.js";
@@ -31,11 +33,8 @@ function verdictOn({ outcome, status }: StoredCall, observed: boolean): string {
 /** Today's words for a call that was stored without its own, if today's rules find the same faults in it. */
 function wordedAgain({ call, tool }: CallWithTool): string | null {
   if (!tool || !call.replayable) return null;
-  const result = mendArguments(judgeFor(tool).tool, call.arguments, call.truncated);
-  const found = result.outcome === "repaired" ? result.repairs : result.outcome === "rejected" ? result.problems : [];
-  const causes = (list: ({ rule: string } | { code: string })[]): string =>
-    [...new Set(list.map((cause) => ("rule" in cause ? cause.rule : cause.code)))].sort().join();
-  const isSame = causes(found) === causes([...call.repairs, ...call.problems]);
+  const result = mendArguments(plainTool(tool), call.arguments, call.truncated);
+  const isSame = deepEqual(causeNames(result).sort(), causeNames(call).sort());
   return isSame ? wordsFor(result, call.outcome === "tolerated") : null;
 }
 
@@ -82,7 +81,7 @@ export function callView(stored: CallWithTool, observed: boolean): CallView {
   return {
     ...{ id, time, model, server, tool, name, outcome, observed, status, error, findings, caveats },
     verdict: verdictOn(call, observed),
-    causes: [...new Set(findings.map((finding) => finding.name))],
+    causes: causeNames(call),
     diffs: diffsOf(call, observed),
     sent: sentText(call),
     told: toldView(stored, observed),

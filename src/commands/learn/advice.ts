@@ -1,4 +1,5 @@
 import { readablePath, withAnyIndex } from "../../json/pointer.js";
+import { causesOf } from "../../mender/causes.js";
 import { RULES } from "../../mender/rules/index.js";
 import type { Rule } from "../../mender/rules/types.js";
 import { percent } from "../../report/cells.js";
@@ -34,13 +35,11 @@ export function adviseAuthors(stored: Iterable<CallWithTool>, callsTo: (tool: st
   for (const { call } of stored) {
     // A field sent under another key is one mistake, not two.
     const hasUnknownKey = call.problems.some(({ code }) => code === "unknown-key");
-    const causes = [
-      ...call.repairs.map(({ rule, path }) => [rule, path]),
-      ...call.problems.filter(({ code }) => code !== "missing" || !hasUnknownKey).map(({ code, path }) => [code, path]),
-    ];
-    const keys = causes
-      .filter(([cause = "", path]) => path !== "" && Object.hasOwn(REMEDIES, cause))
-      .map(([cause, path = ""]) => JSON.stringify([call.tool, cause, withAnyIndex(path)]));
+    const keys = causesOf(call)
+      .filter(
+        ({ name, path }) => path !== "" && Object.hasOwn(REMEDIES, name) && !(name === "missing" && hasUnknownKey),
+      )
+      .map(({ name, path }) => JSON.stringify([call.tool, name, withAnyIndex(path)]));
     for (const key of new Set(keys)) counts.set(key, (counts.get(key) ?? 0) + 1);
   }
   return [...counts]

@@ -6,7 +6,7 @@ import { findFaults } from "../../mender/walk/walk.js";
 import { adviceFor, problemLines, rejectFindings } from "../../mender/wording/messages.js";
 import { readContainerText } from "../../syntax/argument-text.js";
 import { Unreadable } from "../../syntax/readings.js";
-import { judgeFor, redactFaithfully } from "../../telemetry/redaction/faithful.js";
+import { plainTool, redactFaithfully } from "../../telemetry/redaction/faithful.js";
 import { type CallWithTool, saveCorrection } from "../../telemetry/store/call-queries.js";
 import type { StoreConnection } from "../../telemetry/store/connection.js";
 
@@ -18,7 +18,7 @@ export function correctCall(reader: StoreConnection, { call, tool }: CallWithToo
   if (!isObject(args)) throw new Error(`the correction must be a JSON object, such as '{"path": "a.md"}'`);
   const reading = readContainerText(text, MAX_DEPTH);
   if (reading instanceof Unreadable) throw new Error(`the correction cannot be stored: ${reading.reason}`);
-  const compiled = judgeFor(tool).tool;
+  const compiled = plainTool(tool);
   const checked = mendArguments(compiled, args);
   // A key that the tool would ignore is valid, but no example to learn from.
   const strays = checked.outcome === "valid" ? findFaults(args, compiled) : [];

@@ -2,7 +2,7 @@ import { asObject, isBlank, type JsonObject, tryParseJson } from "../../json/val
 import { isSafetyName } from "../../mender/safety/field-names.js";
 import type { PerToolOptions, RepairOptions } from "../../mender/types.js";
 import { findFaults } from "../../mender/walk/walk.js";
-import { judgeFor } from "../../telemetry/redaction/faithful.js";
+import { plainTool } from "../../telemetry/redaction/faithful.js";
 import type { CallWithTool } from "../../telemetry/store/call-queries.js";
 
 /** A line to write, or why the call gives none. */
@@ -16,8 +16,8 @@ function countSafetyKeys(args: unknown): number {
 /** A retry also succeeds by giving up its dry run, or with a key that the tool ignores. Neither is one to learn from. */
 function hasExemplaryRetry({ call, tool }: CallWithTool): boolean {
   if (call.retry === null || !tool || countSafetyKeys(call.retry) < countSafetyKeys(call.arguments)) return false;
-  const judge = judgeFor(tool).tool;
-  return judge.isCheckable && findFaults(call.retry, judge).length === 0;
+  const compiled = plainTool(tool);
+  return compiled.isCheckable && findFaults(call.retry, compiled).length === 0;
 }
 
 /** The best known right arguments: a person's word counts most, then what is known to have worked. */

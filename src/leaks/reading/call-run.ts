@@ -1,8 +1,7 @@
-import { anyToken, END_OF_PROSE, END_OF_TURN, FRAMES } from "../../syntax/template-tokens.js";
+import { anyToken, END_OF_PROSE, END_OF_TURN, FRAME_CLOSERS, FRAME_OPENERS } from "../../syntax/template-tokens.js";
 import { LEAK_FORMATS } from "../formats/index.js";
 import type { CallInText, LeakFormat } from "../types.js";
-import type { Cursor } from "./cursor.js";
-import { BrokenCall, NAME, sticky } from "./cursor.js";
+import { BrokenCall, type Cursor, NAME, sticky } from "./cursor.js";
 
 export interface LeakedCall extends CallInText {
   format: LeakFormat;
@@ -15,10 +14,8 @@ export interface CallRun {
   fault: BrokenCall | undefined;
 }
 
-const OPENERS = Object.values(FRAMES).flatMap(({ openers }) => openers);
-const CLOSERS = Object.values(FRAMES).flatMap(({ closers }) => closers);
-const OPENER = sticky(anyToken(OPENERS));
-const CLOSER = sticky(anyToken(CLOSERS));
+const OPENER = sticky(anyToken(FRAME_OPENERS));
+const CLOSER = sticky(anyToken(FRAME_CLOSERS));
 const END_TOKEN = sticky(anyToken(END_OF_TURN));
 /** One that ends prose may end reasoning too, so it never joins two calls. */
 const LAST_TOKEN = sticky(anyToken([...END_OF_TURN, ...END_OF_PROSE]));
@@ -30,13 +27,13 @@ const ATTEMPT = sticky(String.raw`[{[]|<(?!/)|${NAME}\s{0,16}[<{([]`);
 /** After a call, these are what is left of one that was read wrongly. */
 const DEBRIS = /["',:{}\]]/y;
 const PARAGRAPH = /\n\n/g;
-const RECOVERY_POINT = new RegExp(anyToken([...CLOSERS, ...LEAK_FORMATS.flatMap(({ ends = [] }) => ends)]), "g");
+const RECOVERY_POINT = new RegExp(anyToken([...FRAME_CLOSERS, ...LEAK_FORMATS.flatMap(({ ends = [] }) => ends)]), "g");
 
 /** What small models put round bare JSON. Data may have the same, so these mark nothing. */
 export const PLAIN_WRAPPERS = ["<tools>", "<function>", "<function_call>", "<|im_start|>", "functools", "```"];
 const PLAIN_WRAPPER = /<\/?(?:tools|function|function_call)>|<\|im_start\|>(?:assistant)?|functools/y;
 
-export const MARKED_STARTS = [...OPENERS, ...LEAK_FORMATS.flatMap(({ starts }) => starts)];
+export const MARKED_STARTS = [...FRAME_OPENERS, ...LEAK_FORMATS.flatMap(({ starts }) => starts)];
 
 function readCalls(cursor: Cursor, frame: string | undefined): LeakedCall[] | undefined {
   const start = cursor.at;

@@ -1,14 +1,12 @@
-import type { JsonObject } from "../../json/values.js";
-import { asObject, asString, isObject, tryParseJson } from "../../json/values.js";
-import { anyToken, FRAMES } from "../../syntax/template-tokens.js";
+import { asObject, asString, isObject, type JsonObject, tryParseJson } from "../../json/values.js";
+import { anyToken, FRAME_CLOSERS } from "../../syntax/template-tokens.js";
 import type { CallInText } from "../types.js";
-import type { Cursor } from "./cursor.js";
-import { BrokenCall, sticky } from "./cursor.js";
+import { BrokenCall, type Cursor, sticky } from "./cursor.js";
 import { OPENS_OBJECT, readJsonSpan } from "./json-span.js";
 
 const KEY = /["']([\w$-]{1,64})["']/y;
 const [COLON, COMMA, OPENS_LIST, ENDS_LIST, ENDS_OBJECT] = [/:/y, /,/y, /\[/y, /\]/y, /\}/y];
-const FRAME_CLOSER = sticky(anyToken(Object.values(FRAMES).flatMap(({ closers }) => closers)));
+const FRAME_CLOSER = sticky(anyToken(FRAME_CLOSERS));
 const ARGUMENT_KEYS = new Set(["arguments", "parameters", "params", "args", "input"]);
 const MAX_LAYERS = 3;
 

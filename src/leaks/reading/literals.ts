@@ -1,10 +1,8 @@
-import type { JsonObject } from "../../json/values.js";
-import { deepEqual, setOwn } from "../../json/values.js";
+import { deepEqual, type JsonObject, setOwn } from "../../json/values.js";
+import { MAX_DEPTH } from "../../mender/limits.js";
 import { exactNumber } from "../../syntax/numbers.js";
-import type { Cursor } from "./cursor.js";
-import { BrokenCall } from "./cursor.js";
+import { BrokenCall, type Cursor } from "./cursor.js";
 
-const MAX_DEPTH = 128;
 const WORDS = new Map<string, unknown>(
   Object.entries({ true: true, false: false, null: null, True: true, False: false, None: null }),
 );

@@ -1,7 +1,7 @@
-import { deepEqual, isEmpty, isObject } from "../../json/values.js";
+import { pointerKeys, valueAt } from "../../json/pointer.js";
+import { asObject, deepEqual, isEmpty, isObject } from "../../json/values.js";
 import type { Shape } from "../../schema/shape.js";
-import type { Damage, Site } from "../rules/types.js";
-import { OMIT } from "../rules/types.js";
+import { type Damage, OMIT, type Site } from "../rules/types.js";
 import type { Repair } from "../types.js";
 
 /** A fault that is left, kept raw: only the few that are shown get put into words. */
@@ -61,4 +61,12 @@ export function soleReading(all: readonly Attempt[], sent: unknown): Attempt | "
     else hasRival ||= !deepEqual(sole.value, attempt.value);
   }
   return sole && hasRival ? "ambiguous" : sole;
+}
+
+/** A copy of the arguments without the members that these findings or repairs point to. */
+export function withoutPlaces(root: unknown, places: readonly { path: string }[]): unknown {
+  const copy = structuredClone(root);
+  for (const keys of places.map(({ path }) => pointerKeys(path)))
+    delete asObject(valueAt(copy, keys.slice(0, -1)))[keys.at(-1) as string];
+  return copy;
 }

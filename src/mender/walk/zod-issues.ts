@@ -1,12 +1,11 @@
 import { pointerKeys, toPointer, valueAt } from "../../json/pointer.js";
-import { asObject, isEmpty, isObject } from "../../json/values.js";
+import { isEmpty, isObject } from "../../json/values.js";
 import { kindOf } from "../../schema/kinds.js";
 import { clip } from "../../text/display.js";
-import type { RuleContext } from "../rules/types.js";
-import { OMIT } from "../rules/types.js";
+import { OMIT, type RuleContext } from "../rules/types.js";
 import type { Tool, ZodCheck } from "../tool.js";
 import type { Problem } from "../types.js";
-import type { Attempt } from "./attempt.js";
+import { type Attempt, withoutPlaces } from "./attempt.js";
 import { ROOT_PLACE } from "./hazards.js";
 import { siteAt } from "./sites.js";
 
@@ -33,13 +32,6 @@ export function membersTakenByZod(root: unknown, zod: ZodCheck): TakenByZod {
     failingKeys.get(holder)?.has(key) === false;
 }
 
-function without(root: unknown, places: readonly { path: string }[]): unknown {
-  const copy = structuredClone(root);
-  for (const keys of places.map(({ path }) => pointerKeys(path)))
-    delete asObject(valueAt(copy, keys.slice(0, -1)))[keys.at(-1) as string];
-  return copy;
-}
-
 /** Leaves out the empty values that only a refinement refuses, where a rule would and the field is optional. */
 export function omitWhatZodRefuses(attempt: Attempt, tool: Tool, zod: ZodCheck, context: RuleContext): void {
   const refused = (value: unknown): Set<string> => new Set(zod.issues(value).map(({ keys }) => toPointer(keys)));
@@ -53,9 +45,9 @@ export function omitWhatZodRefuses(attempt: Attempt, tool: Tool, zod: ZodCheck, 
     return rule ? [{ rule: rule.name, path, advice: rule.advice }] : [];
   });
   if (omissions.length === 0) return;
-  const stillRefused = refused(without(attempt.value, omissions));
+  const stillRefused = refused(withoutPlaces(attempt.value, omissions));
   const optional = omissions.filter(({ path }) => !stillRefused.has(path));
-  if (optional.length > 0) attempt.value = without(attempt.value, optional);
+  if (optional.length > 0) attempt.value = withoutPlaces(attempt.value, optional);
   for (const repair of optional) attempt.repairs.push(repair);
 }
 

@@ -1,26 +1,24 @@
+import { causesOf } from "../../mender/causes.js";
 import { mendArguments } from "../../mender/mend-arguments.js";
 import { Settings } from "../../mender/settings.js";
 import { Tool } from "../../mender/tool.js";
-import type { MendResult, ToolSpec } from "../../mender/types.js";
+import type { ToolSpec } from "../../mender/types.js";
 import { mapSchemas } from "../../schema/compile.js";
 import { listedValues } from "../../schema/kinds.js";
 import { type MaskStyle, PLAIN_MASK, Redactor } from "./redaction.js";
 
 const QUIET = new Settings({ onWarning: () => {} });
-const judges = new WeakMap<ToolSpec, { tool: Tool; styles: MaskStyle[] }>();
+const compiledTools = new WeakMap<ToolSpec, Tool>();
+const knownStyles = new WeakMap<ToolSpec, MaskStyle[]>();
 
 /** A stored definition, compiled once and under no options. */
-export function judgeFor(definition: ToolSpec): { tool: Tool; styles: MaskStyle[] } {
-  const judge = judges.get(definition) ?? { tool: new Tool(definition, QUIET), styles: maskStyles(definition) };
-  judges.set(definition, judge);
-  return judge;
+export function plainTool(definition: ToolSpec): Tool {
+  const tool = compiledTools.get(definition) ?? new Tool(definition, QUIET);
+  compiledTools.set(definition, tool);
+  return tool;
 }
 
-function verdict(result: MendResult): string {
-  if (result.outcome === "repaired") return result.repairs.map(({ rule }) => rule).join();
-  return result.outcome === "rejected" ? result.problems.map(({ code }) => code).join() : result.outcome;
-}
-
+/** The ways to mask a secret in a call to this tool, the one that gives least away first. */
 function maskStyles(definition: ToolSpec): MaskStyle[] {
   const spelledOut: unknown[] = [];
   mapSchemas(definition.inputSchema, (schema) => {
@@ -50,12 +48,16 @@ export function redactFaithfully<Rest extends unknown[]>(
   const redactor = new Redactor();
   const values = redactor.all<[unknown, ...Rest]>(args, ...rest);
   if (!redactor.found || !definition) return { values, redacted: redactor.found, isFaithful: true };
-  const judge = judgeFor(definition);
-  const original = verdict(mendArguments(judge.tool, args, truncated));
-  for (const style of judge.styles) {
+  const verdictOn = (value: unknown): string => {
+    const result = mendArguments(plainTool(definition), value, truncated);
+    return JSON.stringify([result.outcome, causesOf(result).map(({ name }) => name)]);
+  };
+  const original = verdictOn(args);
+  const styles = knownStyles.get(definition) ?? maskStyles(definition);
+  knownStyles.set(definition, styles);
+  for (const style of styles) {
     const masked = style === PLAIN_MASK ? values : new Redactor(style).all<[unknown, ...Rest]>(args, ...rest);
-    if (verdict(mendArguments(judge.tool, masked[0], truncated)) === original)
-      return { values: masked, redacted: true, isFaithful: true };
+    if (verdictOn(masked[0]) === original) return { values: masked, redacted: true, isFaithful: true };
   }
   return { values, redacted: true, isFaithful: false };
 }

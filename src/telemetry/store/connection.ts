@@ -1,6 +1,6 @@
 import { errorText } from "../../text/display.js";
 import type { Filter } from "../types.js";
-import { type Database, fileIdentity, HOUR, openDatabase } from "./database.js";
+import { type Database, fileIdentity, HOUR, hourOf, openDatabase } from "./database.js";
 
 const BUSY_TIMEOUT = 3000;
 
@@ -64,7 +64,7 @@ export function unexpired(): [string, Parameter] {
 /** The filter's time span, widened to whole hours. */
 export function hourRange({ since, until }: Filter): { first: number; end: number } {
   return {
-    first: Math.max(0, Math.floor(Number(since ?? 0) / HOUR)),
+    first: hourOf(Number(since ?? 0)),
     end: until === undefined ? Number.MAX_SAFE_INTEGER : Math.ceil(Number(until) / HOUR),
   };
 }

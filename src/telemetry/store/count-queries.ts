@@ -1,8 +1,7 @@
 import { setOwn } from "../../json/values.js";
 import type { Counts, Filter, GroupStats, PairStats, RuleStats } from "../types.js";
-import type { StoreConnection } from "./connection.js";
-import { allOf, hourRange, seriesConditions } from "./connection.js";
-import { ALL_TIME, HOUR } from "./database.js";
+import { allOf, hourRange, type StoreConnection, seriesConditions } from "./connection.js";
+import { ALL_TIME, HOUR, hourOf } from "./database.js";
 import { COUNT_NAMES, type ReasonCounts, type Series, zeroCounts } from "./tally.js";
 import { isRising, type Sample } from "./trend.js";
 
@@ -75,7 +74,7 @@ function blankStats(): GroupStats {
 
 /** The groups whose malformed rate has risen. The past is theirs alone, whatever the filter's `since`. */
 function risingGroups<Group>(reader: StoreConnection, filter: Filter, groupOf: (series: number) => Group): Group[] {
-  const end = Math.min(hourRange(filter).end, Math.floor(Date.now() / HOUR) + 1);
+  const end = Math.min(hourRange(filter).end, hourOf(Date.now()) + 1);
   const samples = (hours: { first: number; end: number }): Map<Group, Sample> => {
     const byGroup = new Map<Group, Sample>();
     const columns = "series, sum(calls - unchecked) AS checked, sum(repaired + rejected + tolerated) AS malformed";
@@ -160,15 +159,11 @@ export function pairStats(reader: StoreConnection, filter: Filter): PairStats[] 
 
 export function ruleStats(reader: StoreConnection, filter: Filter): RuleStats[] {
   const rules = new Map<string, RuleStats>();
-  for (const { kind, name, calls, succeeded, failed } of reasonsBySeries(reader, filter)) {
+  for (const { kind, name, ...counts } of reasonsBySeries(reader, filter)) {
     if (kind !== "rule") continue;
     const total = rules.get(name) ?? { rule: name, calls: 0, succeeded: 0, failed: 0 };
-    rules.set(name, {
-      rule: name,
-      calls: total.calls + calls,
-      succeeded: total.succeeded + succeeded,
-      failed: total.failed + failed,
-    });
+    rules.set(name, total);
+    for (const count of ["calls", "succeeded", "failed"] as const) total[count] += counts[count];
   }
   return [...rules.values()].sort((a, b) => b.calls - a.calls || a.rule.localeCompare(b.rule));
 }

@@ -3,12 +3,16 @@ import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import type Libsql from "libsql";
+import type { Warn } from "../../mender/warnings.js";
+import { errorText } from "../../text/display.js";
 import { MIGRATIONS } from "./migrations.js";
 
 export type Database = Libsql.Database;
 
 export const HOUR = 3_600_000;
 export const DAY = 24 * HOUR;
+
+export const hourOf = (time: number): number => Math.max(0, Math.floor(time / HOUR));
 
 /** In `counts` and `reasons`, the rows of this hour hold the sums of all others, so that a plain report reads no more. */
 export const ALL_TIME = -1;
@@ -28,6 +32,10 @@ export function fileIdentity(file: string): string | undefined {
 
 export function isBusy(error: unknown): boolean {
   return error instanceof Error && /database (?:table )?is locked|locking protocol/.test(error.message);
+}
+
+export function warnOfFailedWrite(warn: Warn, file: string, error: unknown): void {
+  warn(`cannot write to ${file}: ${errorText(error)}. Calls are not affected.`, "store");
 }
 
 function createPrivately(file: string): void {

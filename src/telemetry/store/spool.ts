@@ -2,7 +2,7 @@ import { onExit } from "signal-exit";
 import type { Warn } from "../../mender/warnings.js";
 import { errorText } from "../../text/display.js";
 import { BatchWriter } from "./batch.js";
-import { fileIdentity, isBusy } from "./database.js";
+import { fileIdentity, isBusy, warnOfFailedWrite } from "./database.js";
 import { PromptTally } from "./prompt-tally.js";
 import { type Series, Tally } from "./tally.js";
 import type { UnwrittenCall } from "./unwritten-call.js";
@@ -106,8 +106,7 @@ export class Spool {
     }
     this.#lockedSince ??= Date.now();
     if (!isBusy(error) || waitsForLock || Date.now() - this.#lockedSince > PATIENCE) {
-      for (const warn of this.#contributors)
-        warn(`cannot write to ${this.file}: ${errorText(error)}. Calls are not affected.`, "store");
+      for (const warn of this.#contributors) warnOfFailedWrite(warn, this.file, error);
     }
     this.#schedule(isBusy(error) ? WRITE_DELAY * (0.2 + Math.random() / 2) : DELAY_AFTER_FAILURE);
   }

@@ -3,9 +3,8 @@ import type { ToolSpec } from "../../mender/types.js";
 import type { Warn } from "../../mender/warnings.js";
 import { digest } from "../../pipeline/digest.js";
 import { structureOf } from "../../schema/structure.js";
-import { errorText } from "../../text/display.js";
 import type { StoreConnection } from "./connection.js";
-import { isBusy, openDatabase, transaction } from "./database.js";
+import { isBusy, openDatabase, transaction, warnOfFailedWrite } from "./database.js";
 
 const LISTS_PER_AGENT = 20;
 /** By then the request that brought the list is on its way. */
@@ -50,8 +49,7 @@ export class ToolListKeeper {
       try {
         write(this.file, agent, tools);
       } catch (error) {
-        if (!isBusy(error))
-          this.warn(`cannot write to ${this.file}: ${errorText(error)}. Calls are not affected.`, "store");
+        if (!isBusy(error)) warnOfFailedWrite(this.warn, this.file, error);
         else if (left > 1) setTimeout(attempt, WRITE_DELAY, left - 1);
         else agents.delete(agent);
       }

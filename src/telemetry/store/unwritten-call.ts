@@ -3,7 +3,7 @@ import { outline, snapshot } from "../../mender/snapshot.js";
 import type { ToolSpec } from "../../mender/types.js";
 import type { Handling } from "../../pipeline/recording.js";
 import { clip } from "../../text/display.js";
-import { judgeFor, redactFaithfully } from "../redaction/faithful.js";
+import { plainTool, redactFaithfully } from "../redaction/faithful.js";
 import type { CallEvent, Outcome, StoredCall } from "../types.js";
 import { CallWording } from "./call-wording.js";
 import type { Series } from "./tally.js";
@@ -73,7 +73,7 @@ export class UnwrittenCall {
   #neededMoreThanSchema(sent: unknown): boolean {
     const { problems } = this.#facts;
     if (!this.tool || problems.length === 0 || problems.some(({ code }) => code !== "constraint")) return false;
-    return mendArguments(judgeFor(this.tool).tool, sent).outcome !== "rejected";
+    return mendArguments(plainTool(this.tool), sent).outcome !== "rejected";
   }
 
   toDetails(): CallDetails {
