@@ -34,7 +34,7 @@ function typedText({ key, text, type }: RawArgument, shapes: readonly Shape[]): 
   const json = Object.hasOwn(PYTHON_WORDS, word) ? (PYTHON_WORDS[word] as string) : word;
   const value = type === "string" ? undefined : tryParseJson(json);
   const asText = JSON.stringify(text);
-  // What is no JSON goes on as text, which the rules may yet read as a Python list.
+  // A value that is not JSON goes on as text, which the rules may yet read as a Python list.
   if (value === undefined) return asText;
   if (type === "json") return json;
   const isAdmitted = admit(shapes, kindOf(value));

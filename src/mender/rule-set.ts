@@ -4,7 +4,7 @@ import type { Rule } from "./rules/types.js";
 
 type With<Hook extends keyof Rule> = Rule & Required<Pick<Rule, Hook>>;
 
-/** A hook taken off its rule. Rules differ in form, and looking a hook up on each is slow. */
+/** A rule with its `propose` already looked up. Rules have different sets of fields, which makes that slow in V8. */
 export interface Proposer {
   rule: Rule;
   propose: NonNullable<Rule["propose"]>;
@@ -14,7 +14,7 @@ function anyOf(characters: string): RegExp {
   return new RegExp(`[${characters.replace(/[[\]^-]/g, "\\$&")}]`);
 }
 
-/** The characters that make text worth showing to some rules. */
+/** The characters of which text must hold one before these rules inspect it. */
 class Marks {
   readonly #inText: RegExp;
   readonly #inPath: RegExp;
@@ -44,7 +44,7 @@ export class RuleSet {
   readonly #proposers: ReadonlyMap<number, Proposer[]>;
   readonly #recovering: readonly Rule[];
   readonly #byLiberty: ReadonlyMap<Liberty | undefined, Rule>;
-  /** Absent from nearly all text, which then costs a valid call nothing more. */
+  /** The marks of all rules together. Nearly all text has none, so one test spares a valid call every rule. */
   readonly marks: Marks;
 
   constructor(rules: readonly Rule[]) {

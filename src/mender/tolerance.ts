@@ -22,7 +22,7 @@ export function mayBeMinor(problems: readonly Problem[], minor: MinorFaults): bo
 }
 
 /** Whether the only faults, if any, are unknown keys that the tool could safely ignore. */
-function fitsButForKeys(minor: MinorFaults, args: JsonObject, tool: Tool): boolean {
+function hasOnlyUnknownKeys(minor: MinorFaults, args: JsonObject, tool: Tool): boolean {
   const findings = findFaults(args, tool);
   if (findings.length === 0) return true;
   if (!minor.includes("unknown-key") || findings.some((finding) => codeOf(finding) !== "unknown-key")) return false;
@@ -42,7 +42,8 @@ export function failsOnlyBy(minor: MinorFaults, args: unknown, tool: Tool): bool
   if (!isObject(args)) return false;
   try {
     return (
-      fitsButForKeys(minor, args, tool) || (minor.includes("bad-format") && fitsButForKeys(minor, args, tool.lenient))
+      hasOnlyUnknownKeys(minor, args, tool) ||
+      (minor.includes("bad-format") && hasOnlyUnknownKeys(minor, args, tool.lenient))
     );
   } catch {
     // A call that is too costly to check again stays rejected.

@@ -26,7 +26,7 @@ export class Toolbox {
     this.#byFullName = new Map(tools.map((tool) => [qualifiedName(tool.definition.namespace, tool.toolName), tool]));
     for (const tool of this.#byFullName.values()) {
       if (tool.definition.namespace === undefined) continue;
-      // Of two namesakes neither schema may judge the call.
+      // Where two namespaces have a tool of this name, the call could be to either, so it goes unchecked.
       const { toolName: name } = tool;
       this.#byOwnName.set(name, this.#byOwnName.has(name) ? new Tool({ name }, settings) : tool);
     }

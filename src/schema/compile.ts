@@ -85,7 +85,7 @@ function allowSeveralFormats(schema: JsonObject): void {
 }
 
 /** A private copy of the schema and a validator of its own, so that `$id`s never clash between tools. */
-export function prepareDialect(
+export function prepareValidator(
   original: Schema,
   strictness: Strictness = "exact",
 ): { schema: Schema; subschemas: JsonObject[]; ajv: Ajv } {

@@ -1,7 +1,7 @@
 import type { Ajv, ValidateFunction } from "ajv";
 import { childPointer, pointerKeys, valueAt } from "../json/pointer.js";
 import { isContainer, isObject, type JsonObject } from "../json/values.js";
-import { prepareDialect, type Schema, type Strictness } from "./compile.js";
+import { prepareValidator, type Schema, type Strictness } from "./compile.js";
 import { checkExpansion, REMEMBERED_REF, rememberableReferences, rememberingKeyword } from "./references.js";
 
 const ROOT_KEY = "toolmend:schema";
@@ -20,7 +20,7 @@ export class SchemaDocument {
   readonly #named = new Map<string, JsonObject>();
 
   constructor(original: Schema, strictness?: Strictness) {
-    const { schema, subschemas, ajv } = prepareDialect(original, strictness);
+    const { schema, subschemas, ajv } = prepareValidator(original, strictness);
     this.root = schema;
     this.#ajv = ajv;
     this.#index(schema, { pointer: "", resource: schema });

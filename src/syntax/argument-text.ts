@@ -18,7 +18,7 @@ export interface TextContext extends SchemaHints {
 }
 
 const MAX_ENCODINGS = 3;
-/** Less than `trim` removes: a tool's own parser stumbles over a byte order mark. */
+/** Only JSON's own white space, unlike `trim`: a tool's own parser stumbles over a byte order mark. */
 const JSON_SPACE = /^[ \t\r\n]*$/;
 const NOT_AN_OBJECT = new Unreadable("invalid-json", "the text holds no JSON object");
 const TWO_OBJECTS = new Unreadable("invalid-json", "the text holds two different objects; make one call for each");

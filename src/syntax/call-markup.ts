@@ -206,7 +206,7 @@ export function opensSecondCall(sent: string, field: string): boolean {
   const closerAt = closerBefore(text, callEndAt, strayClosers(head, field));
   if (closerAt === undefined && (callEnd === "" || mayBeXml(head, callEnd, opener[0]))) return false;
   const before = text.slice(0, closerAt ?? callEndAt);
-  // The JSON formats end a call with `"}`, which is no quotation.
+  // The JSON formats end a call with `"}`. That quote does not start a string.
   const value = before.replace(/"[\s})\]]{1,8}$/, "");
   return !leadsUpTo(value) && !isQuotedAt(value + text.slice(before.length), value.length);
 }

@@ -75,7 +75,7 @@ export const END_OF_REASONING = [
 /** These end a stretch of words, be it reasoning or answer, and calls may follow. */
 export const END_OF_PROSE = ["<|end|>", "<|close|>response<|sep|>"];
 
-/** These may follow a reply's last call, and say nothing. */
+/** These only end the turn, and may follow a reply's last call. */
 export const END_OF_TURN = [
   ...["<|im_end|>", "<|eot_id|>", "<|endoftext|>", "<|observation|>", "</s>", "<eos>", "<end_of_turn>", "<turn|>"],
   ...["<|tool_response>", "<start_function_response>", ...deepseekToken("end▁of▁sentence"), "<|end_of_text|>"],

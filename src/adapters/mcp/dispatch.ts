@@ -15,7 +15,7 @@ export interface Decider {
   abandon(id: Id | undefined): void;
 }
 
-/** What becomes of one message or one batch, as revision 2025-03-26 allows. Either part may be absent. */
+/** What to send on and what to answer ourselves. A batch, which revision 2025-03-26 allows, may need both. */
 export interface Dispatch {
   send?: unknown;
   headers?: [string, string | undefined][];

@@ -11,7 +11,7 @@ export const TOO_LARGE = "toolmend: the message is larger than the limit of 64 M
 const PARSED_DEPTH = MAX_DEPTH + 8;
 
 /** Replaces whatever is nested beyond `PARSED_DEPTH` with null. What is left is still over the limit, and cheap to parse. */
-function withoutDepths(text: string): string {
+function withoutDeepParts(text: string): string {
   let kept = "";
   let from = 0;
   let depth = 0;
@@ -30,7 +30,7 @@ function withoutDepths(text: string): string {
  * That copy never reaches the server: the call is rejected, or its original bytes are sent.
  */
 export function parseClientMessage(text: string): unknown {
-  if (nestsDeeperThan(text, PARSED_DEPTH)) return tryParseJson(withoutDepths(text));
+  if (nestsDeeperThan(text, PARSED_DEPTH)) return tryParseJson(withoutDeepParts(text));
   const payload = tryParseJson(text);
   rememberSource(payload, text);
   return payload;

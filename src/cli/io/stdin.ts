@@ -2,8 +2,8 @@ import { fstatSync } from "node:fs";
 import { remark } from "./output.js";
 
 /** A shell's pipe may have a slow writer. A socket is mostly one that a parent program merely left open. */
-const PIPE_PATIENCE = 10_000;
-const SOCKET_PATIENCE = 1000;
+const PIPE_TIMEOUT = 10_000;
+const SOCKET_TIMEOUT = 1000;
 
 /** Whether input has been redirected or piped in. It never waits for ever. */
 export async function hasPipedInput(): Promise<boolean> {
@@ -12,7 +12,7 @@ export async function hasPipedInput(): Promise<boolean> {
   if (!stats.isFIFO() && !stats.isSocket()) return false;
   const { stdin } = process;
   const timedOut = await new Promise<boolean>((resolve) => {
-    const timer = setTimeout(resolve, stats.isFIFO() ? PIPE_PATIENCE : SOCKET_PATIENCE, true);
+    const timer = setTimeout(resolve, stats.isFIFO() ? PIPE_TIMEOUT : SOCKET_TIMEOUT, true);
     stdin.once("readable", () => {
       clearTimeout(timer);
       resolve(false);

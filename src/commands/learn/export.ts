@@ -56,7 +56,7 @@ export function toFixture(stored: CallWithTool, { perTool = {}, disable }: Repai
         call.outcome === "repaired"
           ? repairedTo(call.repairedArguments)
           : { outcome: call.outcome === "valid" ? "valid" : "rejected" },
-      // Learning to make the right call is no regression.
+      // A later release that repairs the call to its right form passes too.
       ...(right && right.source !== "repair" && { or: repairedTo(right.arguments) }),
     }
   );

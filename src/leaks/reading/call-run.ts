@@ -17,7 +17,7 @@ export interface CallRun {
 const OPENER = sticky(anyToken(FRAME_OPENERS));
 const CLOSER = sticky(anyToken(FRAME_CLOSERS));
 const END_TOKEN = sticky(anyToken(END_OF_TURN));
-/** One that ends prose may end reasoning too, so it never joins two calls. */
+/** A token that ends prose may also end the reasoning, so it is skipped only after the last call, never between two. */
 const LAST_TOKEN = sticky(anyToken([...END_OF_TURN, ...END_OF_PROSE]));
 const SEPARATOR = /[;,]/y;
 const FENCE_START = /```(?:json|python|tool_code|tool_calls?|py|xml)?/iy;
@@ -29,7 +29,7 @@ const DEBRIS = /["',:{}\]]/y;
 const PARAGRAPH = /\n\n/g;
 const RECOVERY_POINT = new RegExp(anyToken([...FRAME_CLOSERS, ...LEAK_FORMATS.flatMap(({ ends = [] }) => ends)]), "g");
 
-/** What small models put round bare JSON. Data may have the same, so these mark nothing. */
+/** What small models put round bare JSON. Ordinary data has these too, so they do not prove a call. */
 export const PLAIN_WRAPPERS = ["<tools>", "<function>", "<function_call>", "<|im_start|>", "functools", "```"];
 const PLAIN_WRAPPER = /<\/?(?:tools|function|function_call)>|<\|im_start\|>(?:assistant)?|functools/y;
 
@@ -101,7 +101,7 @@ export function readMarkedRun(cursor: Cursor, isMidSentence: boolean): CallRun |
       return run.calls.length > 0 || run.fault ? run : undefined;
     } catch (thrown) {
       if (!(thrown instanceof BrokenCall)) throw thrown;
-      // Without a marker it may be any data.
+      // Without a template's marker, text that cannot be read may be data and no call at all.
       if (!cursor.isMarked && run.calls.length === 0 && !run.fault) {
         cursor.at = start;
         return undefined;

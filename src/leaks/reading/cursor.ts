@@ -33,7 +33,7 @@ export class LookAhead {
   }
 }
 
-/** A position in text that may hold calls. White space before a token is free. */
+/** A position in text that may hold calls. White space before a token is skipped. */
 export class Cursor {
   /** The furthest place at which something was looked for. */
   furthest: number;

@@ -18,7 +18,7 @@ export interface Leak {
 }
 
 /** A run of marked calls outside quotation, and how it stands in the text. */
-export interface Sighting extends CallRun {
+export interface FoundRun extends CallRun {
   start: number;
   reasoningEnd: string;
   /** The tool that it calls, if that is on offer. */
@@ -90,7 +90,7 @@ export class CallSequence {
     this.#leak = { start, reasoningEnd: "", calls, isMarked: false, fault: undefined };
   }
 
-  takeMarked(run: Sighting): void {
+  takeMarked(run: FoundRun): void {
     const { start, reasoningEnd, calls, fault, toolName, name } = run;
     const doubts = this.#doubts;
     if (run.followedBy === "nothing") {
@@ -106,7 +106,7 @@ export class CallSequence {
       doubts.declined ??= { reason: NOT_LAST, name: toolName };
   }
 
-  #objectionTo({ isMidSentence, reasoningEnd }: Sighting): string | undefined {
+  #objectionTo({ isMidSentence, reasoningEnd }: FoundRun): string | undefined {
     const { hasBrokenCall, hasInventedTurn } = this.#doubts;
     if (hasInventedTurn || hasBrokenCall) return hasInventedTurn ? INVENTED : NOT_LAST;
     // Drafts in the reasoning do not count against the call that ends it.

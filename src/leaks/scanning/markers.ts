@@ -21,23 +21,22 @@ function markers(tokens: readonly string[]): Markers {
   return { tokens, pattern: sticky(anyToken(tokens)), beginnings: new Set(beginnings) };
 }
 
-/** What a token that is no part of a call says about the text after it. */
-export type Signpost = "reasoning" | "answer" | "calls" | "other-turn";
+/** The part of a reply that starts after a token such as `<think>` or `</think>`. */
+export type Section = "reasoning" | "answer" | "calls" | "other-turn";
 
-const signposts = (tokens: string[], meaning: Signpost): [string, Signpost][] =>
-  tokens.map((token) => [token, meaning]);
+const starting = (tokens: string[], meaning: Section): [string, Section][] => tokens.map((token) => [token, meaning]);
 
-export const SIGNPOSTS: ReadonlyMap<string, Signpost> = new Map([
-  ...signposts(START_OF_REASONING, "reasoning"),
-  ...signposts(END_OF_REASONING, "answer"),
-  ...signposts(END_OF_PROSE, "calls"),
-  ...signposts(START_OF_OTHER_TURN, "other-turn"),
+export const SECTION_TOKENS: ReadonlyMap<string, Section> = new Map([
+  ...starting(START_OF_REASONING, "reasoning"),
+  ...starting(END_OF_REASONING, "answer"),
+  ...starting(END_OF_PROSE, "calls"),
+  ...starting(START_OF_OTHER_TURN, "other-turn"),
 ]);
 
 const hasBracket = (start: string): boolean => /^[<[\]]/.test(start);
 
 /** These are looked for anywhere in a line. */
-export const BRACKETED = markers([...MARKED_STARTS.filter(hasBracket), ...SIGNPOSTS.keys()]);
+export const BRACKETED = markers([...MARKED_STARTS.filter(hasBracket), ...SECTION_TOKENS.keys()]);
 /** These could be words or data, so they are looked for only where a line or the answer starts. */
 export const BARE = markers(MARKED_STARTS.filter((start) => !hasBracket(start)));
 /** What follows a sentence with no space once a server has stripped the template's tokens. */

@@ -1,10 +1,18 @@
 import { anyToken, END_OF_REASONING } from "../../syntax/template-tokens.js";
 import { readMarkedRun, readUnmarkedAnswer, skipEndTokens } from "../reading/call-run.js";
 import { sticky } from "../reading/cursor.js";
-import type { Leak } from "./call-sequence.js";
-import { CallSequence } from "./call-sequence.js";
-import type { Markers, Signpost } from "./markers.js";
-import { AFTER_SENTENCE, BARE, BRACKETED, GLUED, NOTABLE, SIGNPOSTS, UNMARKED } from "./markers.js";
+import { CallSequence, type Leak } from "./call-sequence.js";
+import {
+  AFTER_SENTENCE,
+  BARE,
+  BRACKETED,
+  GLUED,
+  type Markers,
+  NOTABLE,
+  SECTION_TOKENS,
+  type Section,
+  UNMARKED,
+} from "./markers.js";
 import { Quotation } from "./quotation.js";
 import { TextWindow } from "./text-window.js";
 
@@ -24,8 +32,11 @@ export interface ScanOptions {
 /** Why a scan stops before the end: a call may start here, or the prose here needs more text to be understood. */
 type Pause = "may-be-call" | "unfinished";
 
-/** A whole reply then has no call. A stream is held from here on, since the whole may be long enough for the work. */
-const GIVE_UP: Pause = "may-be-call";
+/**
+ * The scan stops when it has used up its work budget, and finds no call in a finished reply. In a stream the budget
+ * grows with the text, so the rest is held back as a possible call.
+ */
+const OUT_OF_BUDGET: Pause = "may-be-call";
 
 const REASONING_END = sticky(anyToken(END_OF_REASONING));
 const QUOTATION_END = /["'`”»]|<\/|-->/y;
@@ -38,7 +49,7 @@ const WORD = /[\w.-]{1,128}/y;
 export class LeakScanner {
   safeLength = 0;
   readonly #window: TextWindow;
-  readonly #course: CallSequence;
+  readonly #sequence: CallSequence;
   readonly #quotation = new Quotation();
   /** What kind of place the scan is at. A call may start at any but `prose`. */
   #place: "line" | "answer" | "start" | "sentence" | "prose" = "line";
@@ -49,18 +60,18 @@ export class LeakScanner {
     isFinal = false,
   ) {
     this.#window = new TextWindow(isFinal);
-    this.#course = new CallSequence(options.isReasoning === true);
+    this.#sequence = new CallSequence(options.isReasoning === true);
   }
 
   static find(text: string, options: ScanOptions): Leak | undefined {
     const scanner = new LeakScanner(options, true);
     scanner.push(text);
-    const leak = scanner.#course.outcome();
+    const leak = scanner.#sequence.outcome();
     return leak && { ...leak, start: Math.min(leak.start, text.length) };
   }
 
   get hasDeclinedCall(): boolean {
-    return this.#course.declined !== undefined;
+    return this.#sequence.declined !== undefined;
   }
 
   push(piece: string): void {
@@ -144,7 +155,7 @@ export class LeakScanner {
 
   #tryUnmarked(): Pause | undefined {
     const window = this.#window;
-    if (window.isOverworked) return GIVE_UP;
+    if (window.isOverBudget) return OUT_OF_BUDGET;
     const [cursor, from] = [window.cursor(this.options.isTool), window.at];
     if (cursor.isAtEnd && !window.isFinal) return "may-be-call";
     window.at = cursor.next();
@@ -154,7 +165,7 @@ export class LeakScanner {
     if (mayBeOne && !window.settle(cursor)) return "may-be-call";
     this.#isAnswerBlank = false;
     if (!calls) return undefined;
-    this.#course.takeUnmarked(window.proseUpTo(from), calls);
+    this.#sequence.takeUnmarked(window.proseUpTo(from), calls);
     window.at = window.text.length;
     return undefined;
   }
@@ -177,21 +188,21 @@ export class LeakScanner {
     if (window.mayBecome(BRACKETED)) return "may-be-call";
     const token = window.peek(BRACKETED.pattern);
     if (token === undefined) return undefined;
-    const signpost = SIGNPOSTS.get(token);
-    if (signpost === undefined)
+    const section = SECTION_TOKENS.get(token);
+    if (section === undefined)
       return this.#tryRun(this.#place === "prose" && !AFTER_SENTENCE.test(window.before(window.at)));
     window.at += token.length;
-    this.#follow(signpost);
+    this.#enterSection(section);
     return undefined;
   }
 
-  #follow(signpost: Signpost): void {
-    const course = this.#course;
+  #enterSection(section: Section): void {
+    const sequence = this.#sequence;
     this.#place = "start";
-    if (signpost === "other-turn") course.startOtherTurn();
-    else if (signpost === "reasoning") course.startReasoning();
-    else if (signpost === "answer" || course.isInReasoning) {
-      course.endReasoning();
+    if (section === "other-turn") sequence.startOtherTurn();
+    else if (section === "reasoning") sequence.startReasoning();
+    else if (section === "answer" || sequence.isInReasoning) {
+      sequence.endReasoning();
       this.#place = "answer";
       this.#isAnswerBlank = true;
     }
@@ -200,7 +211,7 @@ export class LeakScanner {
   /** Reads the calls that start here, if any do, and moves past them. */
   #tryRun(isMidSentence: boolean): Pause | undefined {
     const window = this.#window;
-    if (window.isOverworked) return GIVE_UP;
+    if (window.isOverBudget) return OUT_OF_BUDGET;
     const cursor = window.cursor(this.options.isTool);
     const run = readMarkedRun(cursor, isMidSentence);
     const runEnd = cursor.at;
@@ -213,7 +224,7 @@ export class LeakScanner {
     const { name = run.calls[0]?.name } = cursor;
     const toolName = name !== undefined && this.options.isTool(name) ? name : undefined;
     const start = window.proseUpTo(window.at);
-    this.#course.takeMarked({ ...run, start, reasoningEnd, name, toolName, isMidSentence, followedBy });
+    this.#sequence.takeMarked({ ...run, start, reasoningEnd, name, toolName, isMidSentence, followedBy });
     window.at = followedBy === "nothing" ? window.text.length : runEnd;
     this.#place = "prose";
     return undefined;

@@ -73,7 +73,7 @@ export class TextWindow {
     return new Cursor(this.text, this.at, this.isFinal, isTool, this.#lookAhead);
   }
 
-  /** Takes note of a reading. Returns false if the text that is still to come may change it. */
+  /** Charges what a cursor has read to the budget. Returns false if text that is still to come may change its reading. */
   settle({ furthest }: Cursor): boolean {
     const isNearEnd = !this.isFinal && this.text.length - furthest < LONGEST_TOKEN;
     if (isNearEnd && UNFINISHED_TOKEN.test(this.text.slice(furthest))) return false;
@@ -81,8 +81,8 @@ export class TextWindow {
     return true;
   }
 
-  /** Text that makes the readers go far again and again is hostile, and holds no call of the model's. */
-  get isOverworked(): boolean {
+  /** Only crafted text makes the readers go far ahead again and again. A model's real call stays within the budget. */
+  get isOverBudget(): boolean {
     return this.#work > WORK_PER_CHARACTER * (this.#offset + this.text.length + LONGEST_TOKEN);
   }
 }

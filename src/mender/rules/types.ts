@@ -67,7 +67,7 @@ export interface Damage {
   code: "bad-path" | "leaked-markup" | "forbidden-text" | "not-allowed" | "misspelled-key" | "unknown-key";
   /** For the model, in place of the code's usual words. */
   message?: string;
-  /** The field that is absent because of it. */
+  /** A field that is missing because its name and value have ended up inside this one. */
   swallowed?: string;
 }
 
@@ -78,8 +78,9 @@ export interface Proposal {
   value: unknown;
   /** This is surely what was meant, so any faults inside it are the ones to report. */
   certain?: boolean;
+  /** The value is a new list round what was sent. */
   wraps?: boolean;
-  /** In place of the rule's own. */
+  /** Replaces the rule's usual advice. */
   advice?: string;
 }
 
@@ -91,14 +92,14 @@ export interface Member {
 
 export interface Rewrite {
   members: Member[];
-  /** An `advice` stands in place of the rule's own. */
+  /** An `advice` replaces the rule's usual one. */
   changes: { path: string; advice?: string }[];
 }
 
 export interface Fill {
   key: string;
   value: unknown;
-  /** The field that calls for it. */
+  /** The field that was sent, and that needs this one beside it. */
   partner?: string | undefined;
 }
 
@@ -113,7 +114,7 @@ export interface Rule {
   readonly forAuthors?: readonly [finding: string, remedy: string];
   /** It acts on `perTool`, so tools without an entry skip it. */
   readonly needsConfig?: boolean;
-  /** It speaks for the user, so a value of its that fits is taken without asking the other rules. */
+  /** It carries out the user's own instruction. If its value fits, the other rules are not asked. */
   readonly overrules?: boolean;
 
   /** The departure from JSON that it lets argument text take. */

@@ -1,8 +1,6 @@
 import { childPointer, pointerKeys, valueAt } from "../../json/pointer.js";
-import type { JsonObject } from "../../json/values.js";
-import { asObject, deepEqual, isBlank, isContainer, isEmpty, isObject } from "../../json/values.js";
-import type { Leaf } from "./difference.js";
-import { differenceBetween } from "./difference.js";
+import { asObject, deepEqual, isBlank, isContainer, isEmpty, isObject, type JsonObject } from "../../json/values.js";
+import { differenceBetween, type Leaf } from "./difference.js";
 import { isIncidentalName } from "./field-names.js";
 import type { Risk } from "./risk.js";
 
@@ -30,18 +28,18 @@ export interface Harm {
 const TOOL_NAME_KEYS = new Set(["name", "tool", "tool_name", "toolName", "function", "action"]);
 
 /** A model may send the whole call as its arguments. The tool's name and `"type": "function"` then select nothing. */
-export function isEchoedFrame(key: string, value: unknown, toolName: string): boolean {
+export function echoesCallHeader(key: string, value: unknown, toolName: string): boolean {
   if (key === "type") return value === "object" || value === "function";
   return value === toolName && TOOL_NAME_KEYS.has(key);
 }
 
-function isOnlyFrame(sent: unknown, toolName: string): boolean {
+function isOnlyCallHeader(sent: unknown, toolName: string): boolean {
   const members = Object.entries(asObject(sent));
-  const [rest, ...others] = members.filter(([key, value]) => !isEchoedFrame(key, value, toolName));
+  const [rest, ...others] = members.filter(([key, value]) => !echoesCallHeader(key, value, toolName));
   return members.length > 1 && others.length === 0 && deepEqual(rest?.[1], {});
 }
 
-function isAskedToGo({ path, name, value }: Leaf, sent: unknown, { drop, placeholders }: Consent): boolean {
+function isConfiguredToDrop({ path, name, value }: Leaf, sent: unknown, { drop, placeholders }: Consent): boolean {
   if (drop.size === 0 && placeholders.size === 0) return false;
   const keys = pointerKeys(path);
   const isPlaceholder = (key: string, sentValue: unknown): boolean =>
@@ -53,11 +51,11 @@ function isAskedToGo({ path, name, value }: Leaf, sent: unknown, { drop, placeho
   );
 }
 
-function isAskedFor({ path }: Leaf, { relations }: Consent): boolean {
+function isConfiguredToFill({ path }: Leaf, { relations }: Consent): boolean {
   return relations.some(({ fill }) => Object.hasOwn(fill, pointerKeys(path)[0] ?? ""));
 }
 
-/** The cheap answer for most calls: a field that was sent with a value still has one. */
+/** A quick test that most calls pass: a field that was sent with a value still has one. */
 function keepsSomeValue(sent: unknown, repaired: JsonObject): boolean {
   if (isObject(sent)) for (const key in sent) if (!isBlank(sent[key]) && !isBlank(repaired[key])) return true;
   return false;
@@ -85,9 +83,9 @@ export function harmOfRepair(
   tool: GuardedTool,
   isCutOff: boolean,
 ): Harm | undefined {
-  const mayBeEmptied = tool.risk === "read" || !tool.takesArguments || keepsSomeValue(sent, repaired);
-  if (mayBeEmptied && !tool.actsOnMatches && !isCutOff) return undefined;
-  const { lost, added } = differenceBetween(isOnlyFrame(sent, tool.toolName) ? {} : sent, repaired);
+  const isSafeFromEmptying = tool.risk === "read" || !tool.takesArguments || keepsSomeValue(sent, repaired);
+  if (isSafeFromEmptying && !tool.actsOnMatches && !isCutOff) return undefined;
+  const { lost, added } = differenceBetween(isOnlyCallHeader(sent, tool.toolName) ? {} : sent, repaired);
   const harm = (kind: Harm["kind"], path: string | undefined): Harm | undefined =>
     path === undefined ? undefined : { kind, path };
   if (isCutOff && added.length > 0) return harm("filled-cut-off-call", "");
@@ -96,12 +94,12 @@ export function harmOfRepair(
   const dropped = lost.filter(
     (leaf) =>
       leaf.value !== null &&
-      !isEchoedFrame(leaf.name, leaf.value, tool.toolName) &&
-      !isAskedToGo(leaf, sent, tool.config),
+      !echoesCallHeader(leaf.name, leaf.value, tool.toolName) &&
+      !isConfiguredToDrop(leaf, sent, tool.config),
   );
-  if (!mayBeEmptied && isEmptied(dropped, added, repaired)) return harm("emptied-call", "");
+  if (!isSafeFromEmptying && isEmptied(dropped, added, repaired)) return harm("emptied-call", "");
   if (!tool.actsOnMatches) return undefined;
-  const filled = added.filter((leaf) => !isAskedFor(leaf, tool.config));
+  const filled = added.filter((leaf) => !isConfiguredToFill(leaf, tool.config));
   const isInFilter = ({ filter }: Leaf): boolean => filter !== undefined;
   const maySelect = ({ name }: Leaf): boolean => name !== "" && !isIncidentalName(name, tool.toolName);
   return (

@@ -16,7 +16,7 @@ export class Hazards implements InspectionContext {
   readonly maxDepth = MAX_DEPTH;
   /** Each branch of an outer union reaches the same inner one, which would multiply the work at every level. */
   #unionVerdicts: Map<object, Map<Shape, boolean>> | undefined;
-  /** Stays false only if every value was looked at, and no number was too large to be exact. */
+  /** Set by a number too large to be exact, and by any value that was skipped and might hold one. */
   #mayHoldRoundedNumber = false;
 
   /** `sent` is the text that the arguments were parsed from, if any. */

@@ -21,8 +21,8 @@ function keyHolding(name: string, object: JsonObject, shape: Shape): string | un
 }
 
 /**
- * Reports a field that an object lacks. If it only landed somewhere else, the model is told where: called "missing",
- * it would send the same call again.
+ * Reports a field that an object lacks. If it only landed somewhere else, the model is told where. Told only
+ * that the field is missing, it would send the same call again.
  */
 export function reportAbsent(
   field: Field,

@@ -3,8 +3,7 @@ import { has, isEmpty, type JsonObject, setOwn } from "../../json/values.js";
 import type { Field, Shape } from "../../schema/shape.js";
 import { clip, quoteKey } from "../../text/display.js";
 import { objectOf } from "../rules/keys/members.js";
-import type { Place } from "../rules/types.js";
-import { type Member, OMIT, type RuleContext, type Site } from "../rules/types.js";
+import { type Member, OMIT, type Place, type RuleContext, type Site } from "../rules/types.js";
 import { isTagged } from "../rules/unions.js";
 import type { Tool } from "../tool.js";
 import type { Attempt } from "./attempt.js";
@@ -39,7 +38,7 @@ export function repairObject(object: JsonObject, site: Site, into: Attempt, walk
   const isDone = into.isClean && shape.accepts(repaired);
   if (!isDone) fillDemanded(repaired, site, into, walker);
 
-  // Only now is it known which conditions hold: `"kind": "FILE"` chose none.
+  // A repair can bring a condition into force: `"kind": "FILE"` matched no `if`, and `"file"` does.
   const narrowed = shape.narrowedFor(repaired);
   if (narrowed !== shape) {
     into.findings.length = 0;

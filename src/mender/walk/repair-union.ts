@@ -1,12 +1,10 @@
 import { childPointer } from "../../json/pointer.js";
-import type { JsonObject } from "../../json/values.js";
-import { has, isContainer, isObject } from "../../json/values.js";
+import { has, isContainer, isObject, type JsonObject } from "../../json/values.js";
 import { Kind, kindOf } from "../../schema/kinds.js";
 import type { Shape } from "../../schema/shape.js";
 import type { Site } from "../rules/types.js";
 import { contradictedTag } from "../rules/unions.js";
-import type { Attempt } from "./attempt.js";
-import { soleReading } from "./attempt.js";
+import { type Attempt, soleReading } from "./attempt.js";
 
 /** The discriminating field in which an object names none of the branches. */
 function unknownTag(value: unknown, branches: Shape[]): string | undefined {
@@ -58,8 +56,8 @@ export function repairUnion(site: Site, branches: Shape[], into: Attempt, attemp
   const fewest = Math.min(...ofSameKind.map(({ attempt }) => attempt.findings.length));
   const [nearest, ...equallyNear] = ofSameKind.filter(({ attempt }) => attempt.findings.length === fewest);
   // Damage is the same under every branch, and must not pass for a mere mismatch.
-  const isTelling =
+  const isWorthReporting =
     nearest?.attempt.findings.some(({ damage }) => damage) ||
     (equallyNear.length === 0 && isContainer(nearest?.attempt.value) && !mixedForms(value, untagged));
-  return into.conclude(site, isTelling ? nearest?.attempt : undefined);
+  return into.conclude(site, isWorthReporting ? nearest?.attempt : undefined);
 }

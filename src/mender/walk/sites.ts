@@ -1,6 +1,6 @@
 import type { Place, Proposal, Site } from "../rules/types.js";
 
-// Sites are spelled out, since a spread is several times slower and would give them different forms.
+// Each field is listed, since a spread is several times slower and would give sites different hidden classes in V8.
 
 /** A value that no rule has rewritten yet. */
 export function siteAt(place: Place, at: Pick<Site, "value" | "shape" | "path" | "optional">): Site {

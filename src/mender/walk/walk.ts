@@ -157,7 +157,7 @@ class Walk implements ObjectWalker {
     return this.#attempt(siteAfter(site, proposal), attempt);
   }
 
-  /** The first reading by a rule of the user's that fits. */
+  /** The first reading that fits, from a custom rule or a configured alias. */
   #overruled(site: Site): Attempt | undefined {
     if (!this.mayRepair || site.shape !== site.whole || site.rewrites >= MAX_REWRITES) return undefined;
     for (const rule of this.tool.rules.overruling) {

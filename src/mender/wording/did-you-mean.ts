@@ -37,7 +37,7 @@ function distanceBetween(sent: string[], name: string[]): number {
   return differing.length === 1 && differing.every(([a, b]) => isSlipOfWord(a, b)) ? 1 : Infinity;
 }
 
-/** The names of which `sent` looks like a slip, nearest first. A hint at another meaning would be taken, so none is given. */
+/** The names that `sent` may be a typo of, nearest first. Models follow any hint, so a merely similar name is left out. */
 export function nearestNames(sent: string, names: Iterable<string>, most: number): string[] {
   const words = sent.length > LONGEST_COMPARED ? [] : wordsOf(sent);
   const all = [...names];

@@ -12,7 +12,7 @@ export class Unmatchable extends Error {}
 interface State {
   /** Takes one character. */
   takes?: (character: string) => boolean;
-  /** Takes none, and holds only at some positions. */
+  /** Takes no character, and holds only at some positions. */
   holds?: (run: Run, position: number) => boolean;
   next: State[];
   visitedAt?: number;

@@ -5,7 +5,7 @@ import { inJavaScriptSpelling, withUnicodeClasses } from "./spelling.js";
 
 export interface Pattern {
   test(text: string): boolean;
-  /** Ajv tells patterns apart by this. */
+  /** Ajv uses this as the key of its cache of patterns. */
   toString(): string;
 }
 

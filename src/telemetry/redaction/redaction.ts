@@ -79,7 +79,7 @@ export class Redactor {
     if (spelled && "value" in spelled) this.#value(spelled.value, false);
     let masked = text;
     for (const secret of this.#secrets) {
-      // A short one inside a longer word is chance.
+      // A short secret may turn up inside a longer word by chance.
       const isChance = (at: number): boolean =>
         secret.length < 8 &&
         /[A-Za-z]/.test((masked[at - 1] ?? "") + (masked[at + secret.length] ?? "")) &&

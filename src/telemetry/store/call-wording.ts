@@ -27,8 +27,8 @@ export class CallWording {
   }
 
   /**
-   * A message quotes the start of a value, and half a secret is no longer known for one. So the words are only kept
-   * where the whole call was searched and had none. `sent` is the JSON of the arguments.
+   * A message may quote half a secret, which redaction would not recognise. So it is kept only where the whole call
+   * was searched and held no secret. `sent` is the JSON of the arguments.
    */
   toDetails(sent: string, mayHoldSecret: boolean): Pick<StoredCall, "observed" | "told" | "sentText"> {
     const observed = this.handling.observed === true;

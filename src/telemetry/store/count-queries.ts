@@ -43,7 +43,7 @@ function select<Row>(
 
 function reasonsBySeries(reader: StoreConnection, filter: Filter): (ReasonCounts & { series: number })[] {
   const columns = "series, kind, name, sum(calls) AS calls, sum(succeeded) AS succeeded, sum(failed) AS failed";
-  // Going through the names lets each read only its hours.
+  // Joining on the names first lets SQLite read only the wanted hours of each.
   const names = `SELECT series, kind, name FROM reasons INDEXED BY reasonNames WHERE hour = ${ALL_TIME}`;
   return select(
     reader,
@@ -72,7 +72,7 @@ function blankStats(): GroupStats {
   };
 }
 
-/** The groups whose malformed rate has risen. The past is theirs alone, whatever the filter's `since`. */
+/** The groups whose malformed rate has risen. Each is compared with its own past, whatever the filter's `since`. */
 function risingGroups<Group>(reader: StoreConnection, filter: Filter, groupOf: (series: number) => Group): Group[] {
   const end = Math.min(hourRange(filter).end, hourOf(Date.now()) + 1);
   const samples = (hours: { first: number; end: number }): Map<Group, Sample> => {

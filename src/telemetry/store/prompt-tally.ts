@@ -23,7 +23,7 @@ export const PROMPT_SUMS = [
 export class PromptTally {
   requests = 0;
   tokens = 0;
-  /** Requests whose window was known, the sum of the shares of it that they filled, and those past the mark. */
+  /** Requests whose window was known, the sum of the shares of it that they filled, and those past `SATURATED_SHARE`. */
   measured = 0;
   shares = 0;
   saturated = 0;

@@ -10,7 +10,7 @@ import type { UnwrittenCall } from "./unwritten-call.js";
 const WRITE_DELAY = 250;
 const DELAY_AFTER_FAILURE = 30_000;
 /** How long a lock may last before we warn, and how long the last write waits for it. */
-const PATIENCE = 3000;
+const LOCK_TIMEOUT = 3000;
 /** Payloads are written in slices of this many milliseconds, with pauses in which calls go on. */
 const SLICE = 2;
 const MAX_TALLIES = 100_000;
@@ -23,7 +23,7 @@ export class Spool {
   readonly #tallies = new Map<string, Tally>();
   readonly #prompts = new Map<string, PromptTally>();
   readonly #calls = new Set<UnwrittenCall>();
-  /** Those with something in this batch, who are told when it cannot be written. */
+  /** The `warn` of each recorder that has something in this batch, for when it cannot be written. */
   readonly #contributors = new Set<Warn>();
   #waitingBytes = 0;
   #retentionDays: number | undefined;
@@ -86,14 +86,14 @@ export class Spool {
     this.#timer = setTimeout(() => this.flush(false), delay).unref();
   }
 
-  /** Writes what is waiting. Only with `waitsForLock`, when no call can be held up, does it block on another process. */
+  /** Writes what is waiting. `waitsForLock` blocks on another process's lock, so it is for when no call is under way. */
   flush(waitsForLock: boolean): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     if (this.#contributors.size === 0) return;
 
     const calls = this.#prepareCalls(waitsForLock ? Infinity : SLICE);
-    const deadline = Date.now() + (waitsForLock ? PATIENCE : 0);
+    const deadline = Date.now() + (waitsForLock ? LOCK_TIMEOUT : 0);
     let error = this.#tryWrite(calls);
     while (isBusy(error) && Date.now() < deadline) {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + Math.random() * 20);
@@ -105,7 +105,7 @@ export class Spool {
       return;
     }
     this.#lockedSince ??= Date.now();
-    if (!isBusy(error) || waitsForLock || Date.now() - this.#lockedSince > PATIENCE) {
+    if (!isBusy(error) || waitsForLock || Date.now() - this.#lockedSince > LOCK_TIMEOUT) {
       for (const warn of this.#contributors) warnOfFailedWrite(warn, this.file, error);
     }
     this.#schedule(isBusy(error) ? WRITE_DELAY * (0.2 + Math.random() / 2) : DELAY_AFTER_FAILURE);

@@ -7,7 +7,7 @@ import type { StoreConnection } from "./connection.js";
 import { isBusy, openDatabase, transaction, warnOfFailedWrite } from "./database.js";
 
 const LISTS_PER_AGENT = 20;
-/** By then the request that brought the list is on its way. */
+/** The write waits so that it does not hold up the request that brought the list. */
 const WRITE_DELAY = 100;
 const ATTEMPTS = 5;
 

@@ -49,7 +49,7 @@ export const renameSynonym: Rule = {
   forAuthors: ["send the key %", "use that name"],
   inspectKey(key, object, shape) {
     const field = synonymOf(key, shape);
-    // Empty, it says nothing that the tool would miss.
+    // The tool loses nothing by ignoring an empty value.
     return field && !has(object, field.name) && !isEmpty(object[key]) ? { code: "misspelled-key" } : undefined;
   },
   rewrite: (members, { shape }) => renameMembers(members, ({ key }) => synonymOf(key, shape)?.name),

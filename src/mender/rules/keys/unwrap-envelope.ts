@@ -3,7 +3,7 @@ import { deepEqual, has, isEmpty, isObject, type JsonObject } from "../../../jso
 import { Kind } from "../../../schema/kinds.js";
 import type { Shape } from "../../../schema/shape.js";
 import { foldKey } from "../../../syntax/key-spelling.js";
-import { isEchoedFrame } from "../../safety/check-repair.js";
+import { echoesCallHeader } from "../../safety/check-repair.js";
 import type { InspectionContext, Member, Rule } from "../types.js";
 import { readAllowedContainer } from "../values/parse-container.js";
 import { objectOf } from "./members.js";
@@ -83,16 +83,17 @@ export const unwrapEnvelope: Rule = {
     const isMissed = (innerKey: string): boolean =>
       !has(object, innerKey) ||
       isEmpty(object[innerKey]) ||
-      isEchoedFrame(innerKey, object[innerKey], context.toolName);
+      echoesCallHeader(innerKey, object[innerKey], context.toolName);
     const declared = Object.keys(inner).filter((innerKey) => shape.declares(innerKey));
     return declared.length === 0 || declared.some(isMissed) ? { code: "misspelled-key" } : undefined;
   },
   rewrite(members, { shape, name }, context) {
     const object = objectOf(members);
-    const isAlone = members.filter((member) => !isEchoedFrame(member.key, member.value, context.toolName)).length === 1;
+    const isAlone =
+      members.filter((member) => !echoesCallHeader(member.key, member.value, context.toolName)).length === 1;
     const contentsOf = (member: Member): JsonObject | undefined => {
       if (!isAlone) return envelopeContents(member.key, object, shape, name, context);
-      // A lone envelope may hold keys that other rules have yet to mend. An empty one counts only within a frame.
+      // A lone envelope may hold keys that other rules have yet to mend. An empty one counts only beside the tool's name.
       const inner = underEnvelopeName(member.key, object, shape, name, context);
       return members.length > 1 || !isEmpty(inner) ? inner : undefined;
     };
@@ -106,8 +107,8 @@ export const unwrapEnvelope: Rule = {
     for (const member of members) {
       if (member === envelope) continue;
       const isRepeated = Object.hasOwn(inner, member.key);
-      if (isEchoedFrame(member.key, member.value, context.toolName)) {
-        // A declared `name` that only the frame carries may be a real argument.
+      if (echoesCallHeader(member.key, member.value, context.toolName)) {
+        // A declared `name` that stands only outside the envelope may be a real argument.
         if (shape.declares(member.key) && !isRepeated) return undefined;
       } else if (!isRepeated) {
         kept.push(member);

@@ -6,7 +6,7 @@ import type { Damage, Rule } from "../types.js";
 const DAMAGE: Damage = { code: "leaked-markup", message: "it holds a token of the chat template; send it without" };
 
 /** These show that more was to follow, which is now lost. */
-const GOES_ON = /<[|｜]+DSML|▁(?:begin|sep)|>,/;
+const MORE_WAS_TO_FOLLOW = /<[|｜]+DSML|▁(?:begin|sep)|>,/;
 
 /** Before the token that ends a whole call, `"}` may be the end of the arguments, and `</command>` that of the value. */
 function mayEndInMarkup(plain: string, sent: string, field: string): boolean {
@@ -14,7 +14,7 @@ function mayEndInMarkup(plain: string, sent: string, field: string): boolean {
   if (["parameter", "arg_value", field].some((tag) => end.endsWith(`</${tag}>`))) return true;
   const tokens = sent.slice(sent.indexOf(plain) + plain.length);
   const endsValue = /^<(?:\/.{0,12}parameter|\|"\|>)/.test(tokens);
-  return GOES_ON.test(tokens) || (!endsValue && (end.endsWith("}") || end.endsWith("```")));
+  return MORE_WAS_TO_FOLLOW.test(tokens) || (!endsValue && (end.endsWith("}") || end.endsWith("```")));
 }
 
 export const stripTemplateToken: Rule = {
