@@ -1,14 +1,25 @@
-import type { JsonObject } from "../../json/values.js";
-import { asArray, asObject, asString, isObject } from "../../json/values.js";
+import { asArray, asObject, asString, isObject, type JsonObject } from "../../json/values.js";
 import { toleranceNote } from "../../mender/tolerance.js";
-import type { Request } from "../../net/json-rpc.js";
-import { errorResponse, INVALID_PARAMS, isStateless, paramsOf, textOf } from "../../net/json-rpc.js";
-import type { AdmittedCall } from "../../pipeline/pipeline.js";
+import { errorResponse, INVALID_PARAMS, isStateless, paramsOf, type Request, textOf } from "../../net/json-rpc.js";
+import type { AdmittedCall, Pipeline } from "../../pipeline/pipeline.js";
 import { rewriteJson } from "../../syntax/rewrite.js";
-import type { Arrival, McpPipeline, SentCall } from "./types.js";
 
 const META_KEY = "toolmend/repairs";
 const MAX_REPAIRS_IN_META = 100;
+
+/** A call that has gone on to the server. */
+export interface SentCall extends AdmittedCall {
+  /** Set once its outcome is counted. For a failed task that can be before its result is fetched. */
+  settled?: { loopMessage: string | undefined };
+}
+
+/** How a message for the client came to us. */
+export interface Arrival {
+  /** Its JSON text, in which long numbers still have all their digits. */
+  source?: string;
+  /** The server could not be reached, died, or turned the request away before any tool saw it. */
+  isTransportError?: boolean;
+}
 
 /** Our own answer to a call that is not sent. */
 export function refusalResponse(request: Request, text: string): JsonObject {
@@ -41,7 +52,7 @@ function noteOn({
 
 /** Counts a call's answer, unless it has been counted, and returns the message about a loop if there is one. */
 export function settleCall(
-  pipeline: McpPipeline,
+  pipeline: Pipeline,
   call: SentCall,
   failure: string | undefined,
   errorType?: string,
@@ -63,7 +74,7 @@ function contentToKeep(result: JsonObject, source: string): unknown[] {
 
 /** Counts a call's final answer, which holds a `result` or an `error`, and adds to it what the model should read. */
 export function finishCall(
-  pipeline: McpPipeline,
+  pipeline: Pipeline,
   call: SentCall,
   answer: JsonObject,
   { source = "", isTransportError }: Arrival,

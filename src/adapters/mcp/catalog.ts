@@ -1,8 +1,8 @@
-import type { JsonObject } from "../../json/values.js";
-import { asArray, deepEqual } from "../../json/values.js";
+import { asArray, deepEqual, type JsonObject } from "../../json/values.js";
 import type { Tool } from "../../mender/tool.js";
 import { toToolSpec } from "../../mender/tool-definition.js";
-import type { Pipeline } from "../../pipeline/pipeline.js";
+import type { Warn } from "../../mender/warnings.js";
+import type { ToolCache } from "../../pipeline/tool-cache.js";
 
 /** How long a call waits for our own `tools/list`. */
 const LIST_TIMEOUT = 3000;
@@ -12,7 +12,7 @@ const DEFAULT_TTL = 30_000;
 const MAX_PAGES = 256;
 const MAX_TOOLS = 10_000;
 
-export type FetchPage = (cursor: string | undefined) => Promise<JsonObject | undefined>;
+type FetchPage = (cursor: string | undefined) => Promise<JsonObject | undefined>;
 
 /** A server's tools, as far as they are known. */
 export class Catalog {
@@ -22,7 +22,10 @@ export class Catalog {
   #fetching: Promise<void> | undefined;
   #pausedUntil = 0;
 
-  constructor(private readonly pipeline: Pipeline) {}
+  constructor(
+    private readonly toolCache: ToolCache,
+    private readonly warn: Warn,
+  ) {}
 
   get(name: string): Tool | undefined {
     return this.#tools.get(name)?.tool;
@@ -49,7 +52,7 @@ export class Catalog {
       for (const definition of asArray(page.tools).flatMap((listed) => toToolSpec(listed) ?? [])) {
         const known = before.get(definition.name)?.tool;
         if (!known && this.#tools.size >= MAX_TOOLS) continue;
-        const tool = known && deepEqual(known.definition, definition) ? known : this.pipeline.tools.toolFor(definition);
+        const tool = known && deepEqual(known.definition, definition) ? known : this.toolCache.toolFor(definition);
         this.#tools.set(definition.name, { tool, freshUntil });
       }
     }
@@ -60,7 +63,7 @@ export class Catalog {
     this.#fetching ??= new Promise<void>((resolve) => {
       const timer = setTimeout(() => {
         this.#pausedUntil = Date.now() + PAUSE_AFTER_TIMEOUT;
-        this.pipeline.settings.warn(
+        this.warn(
           `the server did not answer tools/list within ${LIST_TIMEOUT / 1000} s; calls to tools that are not yet known go on unchecked`,
         );
         resolve();

@@ -1,10 +1,11 @@
 import { isObject, type JsonObject } from "../../json/values.js";
 import { type Id, isResponse, type Request } from "../../net/json-rpc.js";
+import type { Arrival } from "./answers.js";
 import type { CallQueue } from "./call-queue.js";
 import { type Ask, type Dispatch, mapMessages } from "./dispatch.js";
 import { Interceptor } from "./interceptor.js";
 import { Session } from "./session.js";
-import type { Arrival, McpPipeline } from "./types.js";
+import type { McpSetup } from "./setup.js";
 
 const MAX_UNANSWERED_OWN = 1000;
 
@@ -14,10 +15,10 @@ export class Channel {
   readonly #ownRequests = new Map<Id, (response: JsonObject | undefined) => void>();
 
   constructor(
-    pipeline: McpPipeline,
+    setup: McpSetup,
     private readonly sendOwn: (request: Request) => void | Promise<void>,
   ) {
-    this.interceptor = new Interceptor(pipeline, new Session(pipeline));
+    this.interceptor = new Interceptor(new Session(setup));
   }
 
   readonly #ask: Ask = (request) =>

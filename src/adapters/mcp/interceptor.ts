@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { asObject, asString, canonicalJson, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import { guarded } from "../../mender/warnings.js";
+import { asObject, asString, isObject, type JsonObject, objectsIn } from "../../json/values.js";
 import {
   CLIENT_INFO_KEY,
   cancelledId,
@@ -18,13 +17,12 @@ import {
 import { asSentOverMcp, readHostMeta } from "../../net/mcp-calls.js";
 import type { Verdict } from "../../pipeline/verdict.js";
 import { errorText } from "../../text/display.js";
-import { finishCall, refusalResponse, settleCall } from "./answers.js";
+import { type Arrival, refusalResponse, type SentCall } from "./answers.js";
 import { argumentTextFinder } from "./argument-text.js";
 import type { Ask, Decider, Decision } from "./dispatch.js";
 import { judgeOverMcp } from "./judge.js";
 import { mirroredHeaders } from "./param-headers.js";
 import type { Session } from "./session.js";
-import type { Arrival, McpPipeline, SentCall } from "./types.js";
 
 const MAX_AWAITED = 10_000;
 const WATCHED_METHODS = new Set([
@@ -39,17 +37,8 @@ const WATCHED_METHODS = new Set([
 /** Decides what becomes of each message between one client and one server. It does no I/O of its own. */
 export class Interceptor implements Decider {
   readonly #awaited = new Map<Id, Request | SentCall>();
-  readonly #model: () => string | undefined;
 
-  constructor(
-    private readonly pipeline: McpPipeline,
-    readonly session: Session,
-  ) {
-    const { model } = pipeline.options;
-    const fixed = (typeof model === "string" && model) || process.env.TOOLMEND_MODEL;
-    const ask = guarded("the model function", typeof model === "function" ? model : undefined, pipeline.settings.warn);
-    this.#model = () => ask?.() || fixed;
-  }
+  constructor(readonly session: Session) {}
 
   get fetches(): number {
     return this.session.catalog.fetches;
@@ -58,7 +47,7 @@ export class Interceptor implements Decider {
   /** `fetchesAtArrival` is `fetches` as it was when the message came. A tool list fetched since is not fetched again. */
   fromClient(message: unknown, ask: Ask, fetchesAtArrival: number): Decision | Promise<Decision> {
     try {
-      const { catalog } = this.session;
+      const { catalog, suspended, setup } = this.session;
       if (!isRequest(message)) {
         this.abandon(cancelledId(message));
         return { send: message };
@@ -68,12 +57,10 @@ export class Interceptor implements Decider {
         if (WATCHED_METHODS.has(message.method)) this.#await(message.id, message);
         return { send: message };
       }
-      const resumed = isContinuation(message)
-        ? this.#resume(continuationKey(name, asSentOverMcp(args), paramsOf(message).requestState))
-        : undefined;
+      const resumed = suspended.continuedBy(name, paramsOf(message));
       if (resumed) return this.#forward(message, resumed);
 
-      const verdict = judgeOverMcp(catalog.get(name), name, args, this.pipeline.options.mode);
+      const verdict = judgeOverMcp(catalog.get(name), name, args, setup.options.mode);
       const mayBeStale =
         verdict.action === "refuse" || (verdict.action === "send" ? !catalog.get(name) : !catalog.isFresh(name));
       if (!mayBeStale || catalog.fetches > fetchesAtArrival || !catalog.mayFetch)
@@ -82,7 +69,7 @@ export class Interceptor implements Decider {
         .refresh((cursor) => this.#fetchPage(message, cursor, ask))
         .then(() => this.fromClient(message, ask, fetchesAtArrival));
     } catch (error) {
-      this.pipeline.settings.warn(`a message goes on unchecked: ${errorText(error)}`, "interceptor");
+      this.#warnOf(error);
       return { send: message };
     }
   }
@@ -93,9 +80,9 @@ export class Interceptor implements Decider {
       if (isResponse(message)) return this.#onResponse(message, arrival);
       if (!isObject(message)) return message;
       if (message.method === "notifications/tools/list_changed") this.session.catalog.forget();
-      if (message.method === "notifications/tasks/status") this.#countIfFailed(paramsOf(message));
+      if (message.method === "notifications/tasks/status") this.session.suspended.countIfFailed(paramsOf(message));
     } catch (error) {
-      this.pipeline.settings.warn(`a message goes on unchecked: ${errorText(error)}`, "interceptor");
+      this.#warnOf(error);
     }
     return message;
   }
@@ -103,6 +90,10 @@ export class Interceptor implements Decider {
   /** No answer to this request is coming. */
   abandon(id: Id | undefined): void {
     if (id !== undefined) this.#awaited.delete(id);
+  }
+
+  #warnOf(error: unknown): void {
+    this.session.setup.warn(`a message goes on unchecked: ${errorText(error)}`, "interceptor");
   }
 
   #await(id: Id, waiter: Request | SentCall): void {
@@ -121,7 +112,8 @@ export class Interceptor implements Decider {
   }
 
   #act(request: Request, name: string, judged: Verdict): Decision {
-    const { pipeline, session } = this;
+    const { session } = this;
+    const { pipeline, options, defaultModel } = session.setup;
     const sent = paramsOf(request).arguments;
     const meta = metaOf(request);
     const host = readHostMeta(meta);
@@ -129,8 +121,8 @@ export class Interceptor implements Decider {
     const conversation = session.conversation(host.conversation ?? client);
     const call = { name, arguments: asSentOverMcp(sent), id: host.callId ?? String(request.id) };
     const admitted = pipeline.admit({ call, tool: session.catalog.get(name), verdict: judged }, conversation, {
-      model: host.model ?? this.#model(),
-      server: pipeline.options.server ?? session.serverName,
+      model: host.model ?? defaultModel(),
+      server: options.server ?? session.serverName,
       client: client ?? session.clientName,
       overMcp: true,
       sentText: argumentTextFinder(request),
@@ -156,10 +148,11 @@ export class Interceptor implements Decider {
     const waiter = this.#awaited.get(response.id);
     if (!waiter) return response;
     this.#awaited.delete(response.id);
-    const result = asObject(response.result);
-    if (!("method" in waiter)) return this.#onCallResponse(waiter, response, arrival);
+    const { suspended } = this.session;
+    if (!("method" in waiter)) return suspended.suspendOrFinish(waiter, response, arrival);
 
     const params = paramsOf(waiter);
+    const result = asObject(response.result);
     this.#learnServerName(result);
     if (waiter.method === "initialize") this.session.clientName = asString(asObject(params.clientInfo).name);
     if (waiter.method === "tools/list" && Array.isArray(result.tools)) {
@@ -167,66 +160,20 @@ export class Interceptor implements Decider {
     }
     // A failed request about a task says nothing of the task, which may still be running.
     if (waiter.method === "tasks/result" && !arrival.isTransportError)
-      return this.#finishTask(params.taskId, response, arrival);
-    if (waiter.method === "tasks/list") for (const task of objectsIn(result.tasks)) this.#countIfFailed(task);
+      return suspended.finishTask(params.taskId, response, arrival);
+    if (waiter.method === "tasks/list") for (const task of objectsIn(result.tasks)) suspended.countIfFailed(task);
     if (waiter.method !== "tasks/get") return response;
     if (result.result === undefined && result.error === undefined) {
-      this.#countIfFailed(result);
+      suspended.countIfFailed(result);
       return response;
     }
     // In the stateless revision a task's answer sits inside `tasks/get`.
-    const finished = this.#finishTask(params.taskId, result, arrival);
+    const finished = suspended.finishTask(params.taskId, result, arrival);
     return finished === result ? response : { ...response, result: finished };
-  }
-
-  #onCallResponse(call: SentCall, response: Response, arrival: Arrival): JsonObject {
-    const result = asObject(response.result);
-    const task = result.resultType === "task" && result.task === undefined ? result : asObject(result.task);
-    const taskId = asString(task.taskId);
-    if (taskId === undefined && result.resultType !== "input_required")
-      return finishCall(this.pipeline, call, response, arrival);
-    const key =
-      taskId === undefined
-        ? continuationKey(call.call.name, call.call.arguments, result.requestState)
-        : taskKey(taskId);
-    this.session.suspended.set(key, [...(this.session.suspended.get(key) ?? []).slice(-100), call]);
-    this.#countIfFailed(task);
-    return response;
-  }
-
-  #finishTask(taskId: unknown, answer: JsonObject, arrival: Arrival): JsonObject {
-    const call = this.#resume(taskKey(taskId));
-    return call ? finishCall(this.pipeline, call, answer, arrival) : answer;
-  }
-
-  /** A client that learns that a task has failed need not ask for its result, and the 1.x SDK does not. */
-  #countIfFailed({ taskId, status, statusMessage }: JsonObject): void {
-    const call = status === "failed" ? this.session.suspended.get(taskKey(taskId))?.[0] : undefined;
-    if (call) settleCall(this.pipeline, call, asString(statusMessage) ?? "the task failed");
-  }
-
-  #resume(key: string): SentCall | undefined {
-    const calls = this.session.suspended.get(key);
-    if (calls?.length === 1) this.session.suspended.delete(key);
-    return calls?.shift();
   }
 
   #learnServerName(result: JsonObject): void {
     const info = asObject(result.serverInfo ?? asObject(result._meta)[SERVER_INFO_KEY]);
     this.session.serverName = asString(info.name) ?? this.session.serverName;
   }
-}
-
-/** After `input_required` the client sends the same call again, unrepaired, under a new id. */
-function isContinuation(request: Request): boolean {
-  const { requestState, inputResponses } = paramsOf(request);
-  return requestState !== undefined || inputResponses !== undefined;
-}
-
-function continuationKey(name: string, args: unknown, requestState: unknown): string {
-  return canonicalJson([name, args ?? null, requestState ?? null]);
-}
-
-function taskKey(taskId: unknown): string {
-  return `task ${taskId}`;
 }

@@ -2,30 +2,30 @@ import { LRUCache } from "lru-cache";
 import { Conversation } from "../../pipeline/conversation.js";
 import { CallQueue } from "./call-queue.js";
 import { Catalog } from "./catalog.js";
-import type { McpPipeline, SentCall } from "./types.js";
+import type { McpSetup } from "./setup.js";
+import { SuspendedCalls } from "./suspended-calls.js";
 
 const MAX_CONVERSATIONS = 64;
-const MAX_SUSPENDED = 1024;
 
 /** What is known of one client's dealings with one server. */
 export class Session {
   readonly catalog: Catalog;
+  readonly suspended: SuspendedCalls;
   readonly queue = new CallQueue();
   readonly #conversations = new LRUCache<string, Conversation>({ max: MAX_CONVERSATIONS });
-  /** Calls whose answer comes under another request: tasks by their id, and calls that wait for input. */
-  readonly suspended = new LRUCache<string, SentCall[]>({ max: MAX_SUSPENDED });
   clientName: string | undefined;
   serverName: string | undefined;
 
-  constructor(private readonly pipeline: McpPipeline) {
-    this.catalog = new Catalog(pipeline);
+  constructor(readonly setup: McpSetup) {
+    this.catalog = new Catalog(setup.pipeline.tools, setup.warn);
+    this.suspended = new SuspendedCalls(setup.pipeline);
   }
 
   /** One connection may serve several conversations, where the host names them. */
   conversation(name = ""): Conversation {
     let conversation = this.#conversations.get(name);
     if (!conversation) {
-      conversation = new Conversation(this.pipeline.options);
+      conversation = new Conversation(this.setup.options);
       this.#conversations.set(name, conversation);
     }
     return conversation;

@@ -1,13 +1,11 @@
-import type { JsonObject } from "../../json/values.js";
-import { asObject, isContainer } from "../../json/values.js";
+import { asObject, isContainer, type JsonObject } from "../../json/values.js";
 import { MAX_BYTES, sizeOf } from "../../mender/limits.js";
 import { checkOptions } from "../../mender/options.js";
 import { isRequest, paramsOf } from "../../net/json-rpc.js";
-import { openPipeline } from "../../setup/open-pipeline.js";
 import { Channel } from "./channel.js";
-import { mcpOptions } from "./options.js";
+import { type McpOptions, mcpOptions } from "./options.js";
 import { withMirrored } from "./param-headers.js";
-import type { McpOptions } from "./types.js";
+import { setUp } from "./setup.js";
 
 /** What the client transports of both SDK generations have in common. */
 export interface Transport {
@@ -46,9 +44,9 @@ export function withRepair<Wrapped extends Transport>(transport: Wrapped, option
   if (typeof transport?.send !== "function")
     throw new TypeError("withRepair: expected a transport, such as a StdioClientTransport");
   const inner = transport as unknown as OpenTransport;
-  const pipeline = openPipeline(options);
+  const setup = setUp(options);
   let loginError: Error | undefined;
-  const channel = new Channel(pipeline, async (request) => {
+  const channel = new Channel(setup, async (request) => {
     try {
       await inner.send(request);
     } catch (error) {
@@ -87,7 +85,7 @@ export function withRepair<Wrapped extends Transport>(transport: Wrapped, option
   };
   inner.onclose = () => {
     channel.close();
-    pipeline.recorder.flush();
+    setup.recorder.flush();
     outer.onclose?.();
   };
 

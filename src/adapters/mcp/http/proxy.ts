@@ -11,13 +11,13 @@ import {
 } from "../../../net/json-rpc.js";
 import { isLoopbackName, listen, namesLoopback } from "../../../net/loopback.js";
 import { sendToEndpoint, sendUpstream } from "../../../net/upstream.js";
-import { openPipeline } from "../../../setup/open-pipeline.js";
 import { rewriteJson } from "../../../syntax/rewrite.js";
 import { errorText } from "../../../text/display.js";
 import type { Dispatch } from "../dispatch.js";
 import { answerText, parseClientMessage, TOO_LARGE } from "../message-text.js";
+import type { ProxyOptions } from "../options.js";
 import { withMirrored } from "../param-headers.js";
-import type { ProxyOptions } from "../types.js";
+import { setUp } from "../setup.js";
 import { askUpstream } from "./ask-upstream.js";
 import { AnswerRelay } from "./relay-answer.js";
 import { Scopes } from "./scopes.js";
@@ -110,9 +110,9 @@ async function handleEndpoint(
 
 /** A streaming reverse proxy in front of a Streamable HTTP server. */
 export async function startHttpProxy(route: HttpRoute, options: ProxyOptions): Promise<RunningProxy> {
-  const pipeline = openPipeline(options);
-  const scopes = new Scopes(pipeline);
-  const { warn } = pipeline.settings;
+  const setup = setUp(options);
+  const scopes = new Scopes(setup);
+  const { warn } = setup;
   const handle = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     if (!isAllowed(request, route))
       return refuse(response, 403, "toolmend: this Origin or Host is not allowed; see --allow-origin and --host");
@@ -150,7 +150,7 @@ export async function startHttpProxy(route: HttpRoute, options: ProxyOptions): P
     endpoint: origin + route.url.pathname,
     close() {
       server.close().closeAllConnections();
-      return pipeline.recorder.close();
+      return setup.recorder.close();
     },
   };
 }

@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 import { endToEnd } from "../../../net/headers.js";
 import { Interceptor } from "../interceptor.js";
 import { Session } from "../session.js";
-import type { McpPipeline } from "../types.js";
+import type { McpSetup } from "../setup.js";
 
 const MAX_SCOPES = 256;
 const SESSION_HEADER = "mcp-session-id";
@@ -34,7 +34,7 @@ export class Scopes {
   readonly #bySession = new LRUCache<string, Interceptor>({ max: MAX_SCOPES });
   readonly #byCredential = new LRUCache<string, Session>({ max: MAX_SCOPES });
 
-  constructor(private readonly pipeline: McpPipeline) {}
+  constructor(private readonly setup: McpSetup) {}
 
   interceptorFor(request: IncomingMessage): Interceptor {
     const key = identify(request, request.headers[SESSION_HEADER]);
@@ -44,13 +44,13 @@ export class Scopes {
       return interceptor;
     }
     // Without a session, ids are unique only within one request.
-    const session = this.#byCredential.get(key) ?? new Session(this.pipeline);
+    const session = this.#byCredential.get(key) ?? new Session(this.setup);
     this.#byCredential.set(key, session);
-    return new Interceptor(this.pipeline, session);
+    return new Interceptor(session);
   }
 
   forHandshake(): Interceptor {
-    return new Interceptor(this.pipeline, new Session(this.pipeline));
+    return new Interceptor(new Session(this.setup));
   }
 
   /** Files a handshake's interceptor under the session that the server has given it, if any. */

@@ -12,11 +12,11 @@ import {
   messagesOf,
 } from "../../../net/json-rpc.js";
 import { LineSplitter, MAX_MESSAGE_BYTES } from "../../../net/lines.js";
-import { openPipeline } from "../../../setup/open-pipeline.js";
 import { rewriteJson } from "../../../syntax/rewrite.js";
 import { Channel } from "../channel.js";
 import { answerText, changedAnswerText, idAtEnds, parseClientMessage, TOO_LARGE } from "../message-text.js";
-import type { ProxyOptions } from "../types.js";
+import type { ProxyOptions } from "../options.js";
+import { setUp } from "../setup.js";
 import type { ServerProcess } from "./server-process.js";
 
 /** How long a server may go on once the client has closed its input, and how long while it still owes answers. */
@@ -29,8 +29,8 @@ const LAST_EXPORT_TIMEOUT = 3000;
 /** Relays this process's stdin and stdout to a server, and returns the exit code to end with. */
 export async function runStdioProxy(server: ServerProcess, options: ProxyOptions): Promise<number> {
   const { stdin, stdout, stderr } = process;
-  const pipeline = openPipeline(options);
-  const channel = new Channel(pipeline, (request) => void server.stdin.write(`${JSON.stringify(request)}\n`));
+  const setup = setUp(options);
+  const channel = new Channel(setup, (request) => void server.stdin.write(`${JSON.stringify(request)}\n`));
   const unanswered = new Set<Id>();
   let waitingBytes = 0;
   let hasExited = false;
@@ -67,7 +67,7 @@ export async function runStdioProxy(server: ServerProcess, options: ProxyOptions
       if (channel.queue.isWaiting) regulateClient();
     },
     oversized(head, tail) {
-      pipeline.settings.warn("a message from the client was larger than the limit of 64 MiB and was not sent");
+      setup.warn("a message from the client was larger than the limit of 64 MiB and was not sent");
       answer(JSON.stringify(errorResponse(idAtEnds(head, tail), INVALID_REQUEST, TOO_LARGE)));
     },
   });
@@ -141,7 +141,7 @@ export async function runStdioProxy(server: ServerProcess, options: ProxyOptions
     answer(JSON.stringify(channel.fromServer(error, { isTransportError: true })));
   }
   const written = new Promise((resolve) => stdout.write("", resolve));
-  await Promise.race([pipeline.recorder.close(), delay(LAST_EXPORT_TIMEOUT)]);
+  await Promise.race([setup.recorder.close(), delay(LAST_EXPORT_TIMEOUT)]);
   await unlessClientLeaves(written);
   return code;
 }
