@@ -61,11 +61,9 @@ test("it shows the diff, keeps mode and links, makes a backup, and with --dry-ru
   expect(readdirSync(dirname(path))).toEqual(["real.json"]);
   await cli(["wrap", link]);
   expect(read(`${path}.toolmend.bak`)).toBe(CONFIGS["Claude Desktop"]);
-  expect([lstatSync(link).isSymbolicLink(), statSync(path).mode & 0o777, read(path).includes("proxy")]).toEqual([
-    true,
-    0o640,
-    true,
-  ]);
+  expect(lstatSync(link).isSymbolicLink()).toBe(true);
+  expect(statSync(path).mode & 0o777).toBe(0o640);
+  expect(read(path)).toContain("proxy");
 });
 
 test("wrapping again changes the options that are given and keeps the others", async () => {

@@ -59,11 +59,9 @@ test("a search finds text in any case and spelling, and not the names of the sto
   ]);
   const found = ['c:\\dir\\"x', "école", "% FULL", "problems", "wrong-type", "3", "#1", "#9"];
   expect(found.map((search) => ids({ search }))).toEqual([[1], [2], [3], [], [2], [3], [1], []]);
-  expect([ids({ search: "#1", model: "other" }), ids({ problem: "wrong-type" }), ids({ before: 3 })]).toEqual([
-    [1],
-    [2],
-    [2, 1],
-  ]);
+  expect(ids({ search: "#1", model: "other" })).toEqual([1]);
+  expect(ids({ problem: "wrong-type" })).toEqual([2]);
+  expect(ids({ before: 3 })).toEqual([2, 1]);
 });
 
 test("counts and calls agree at the edge of a time span", async () => {
@@ -115,7 +113,8 @@ test("the page does not claim a note that the gateway never sent", async () => {
   await recordAs({ withoutNotes: true }, "tag", { tags: "a" });
   await recordAs({ withoutNotes: true }, "tag", {});
   const [rejected, repaired] = api("calls").calls;
-  expect([rejected.told.text, repaired.told]).toEqual([expect.stringContaining("was not run"), null]);
+  expect(rejected.told.text).toContain("was not run");
+  expect(repaired.told).toBeNull();
 });
 
 test("calls of format 1 get their sentences, and the counts tell which were observed", async () => {

@@ -27,7 +27,8 @@ browserTest("each of 1,300 calls can be reached by paging, by id and by text", a
     await more.dispatchEvent("click");
     await page.locator("#calls details").nth(shown).waitFor();
   }
-  expect([await page.locator("#calls details").count(), await more.isVisible()]).toEqual([1300, false]);
+  expect(await page.locator("#calls details").count()).toBe(1300);
+  expect(await more.isVisible()).toBe(false);
 
   for (const [search, file] of [
     ["#7", "file-7.md"],

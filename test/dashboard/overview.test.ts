@@ -96,11 +96,9 @@ browserTest("on a phone the map keeps its names, and the keyboard has short ways
   const [frame, tool, model] = await Promise.all(
     [map, map.locator("tbody th").last(), map.locator("thead th").last()].map((part) => part.boundingBox()),
   );
-  expect([tool.x, model.y, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([
-    frame.x,
-    frame.y,
-    390,
-  ]);
+  expect(tool.x).toBe(frame.x);
+  expect(model.y).toBe(frame.y);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 });
 
 browserTest("a stopped dashboard is announced in view, and the page goes on when it is started again", async () => {

@@ -28,7 +28,8 @@ describe.each(WAYS)("$shell, $dialect, stream $stream", (way) => {
     ]);
     expect(answer.calls[0].id).not.toBe(answer.calls[1].id);
     expect(JSON.stringify(answer.raw)).not.toContain("<");
-    expect([requests.length, warnings]).toEqual([1, []]);
+    expect(requests).toHaveLength(1);
+    expect(warnings).toEqual([]);
   });
 
   test("an unreadable call is asked for again, out of the client's sight", async () => {
@@ -44,7 +45,8 @@ describe.each(WAYS)("$shell, $dialect, stream $stream", (way) => {
 describe.each(FORMS)("$dialect, stream $stream", (way) => {
   const unchanged = async (reply, options = {}, prompt = {}) => {
     const { post, sent } = served(way, [reply], options);
-    expect([await textOf(post(prompt)), sent.length]).toEqual([asSent(way, reply), 1]);
+    expect(await textOf(post(prompt))).toBe(asSent(way, reply));
+    expect(sent).toHaveLength(1);
   };
 
   test("a reply that is only a call leaves no empty text, which a provider would not take back", async () => {
@@ -63,7 +65,8 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     const answer = await served(way, [{ reasoning: `Look.\n${LEAK}` }]).ask();
     expect(answer).toMatchObject({ text: "", stop: CALL_STOP[way.dialect], calls: [{ args: RIGHT }] });
     const wire = await textOf(served(way, [{ reasoning: `Look.\n${LEAK}` }]).post());
-    expect([wire.includes("Look."), wire.includes("<")]).toEqual([true, false]);
+    expect(wire).toContain("Look.");
+    expect(wire).not.toContain("<");
   });
 
   test("signed reasoning gives its call, and stays as it is", async () => {
@@ -71,7 +74,8 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     const count = (wire) => wire.split(JSON.stringify(reply.reasoning)).length;
     expect(argsOf(await served(way, [reply]).ask())).toEqual([RIGHT]);
     const wire = await textOf(served(way, [reply]).post());
-    expect([count(wire), wire.includes("sig-1")]).toEqual([count(asSent(way, reply)), true]);
+    expect(count(wire)).toBe(count(asSent(way, reply)));
+    expect(wire).toContain("sig-1");
   });
 
   test("reasoning within the text keeps its closing tag", async () => {
@@ -99,7 +103,8 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
   test("after a failed retry the text stays, and none of its calls runs", async () => {
     const text = `${LEAK}\n${write("read", { head: 1 })}`;
     const { ask, sent } = served(way, [{ text }]);
-    expect([await ask(), sent.length]).toMatchObject([{ text, calls: [] }, 2]);
+    expect(await ask()).toMatchObject({ text, calls: [] });
+    expect(sent).toHaveLength(2);
   });
 
   test("a call that `perTool` forbids does not run by coming as text", async () => {

@@ -61,11 +61,9 @@ test("without sessions, what is learned under one credential is not used for ano
   const { url } = await httpProxy((await serve(byKey(({ reply }) => reply()))).url);
   const sentAs = async (key) =>
     echoed((await json(await post(url, callOf({ count: "1" }), { "x-api-key": key }))).result);
-  expect([await sentAs("a"), await sentAs("b"), await sentAs("a")]).toEqual([
-    { count: 1 },
-    { count: "1" },
-    { count: 1 },
-  ]);
+  expect(await sentAs("a")).toEqual({ count: 1 });
+  expect(await sentAs("b")).toEqual({ count: "1" });
+  expect(await sentAs("a")).toEqual({ count: 1 });
 });
 
 test("an anonymous stateless client's loop is found", async () => {
@@ -148,12 +146,9 @@ test("a challenge and unknown headers come back as they are", async () => {
     response.writeHead(401, { "www-authenticate": 'Bearer realm="x"', "x-other": "1" }).end("no"),
   );
   const response = await post((await httpProxy(upstream.url)).url, callOf({}));
-  expect([
-    response.statusCode,
-    response.headers["www-authenticate"],
-    response.headers["x-other"],
-    await text(response),
-  ]).toEqual([401, 'Bearer realm="x"', "1", "no"]);
+  expect(response.statusCode).toBe(401);
+  expect(response.headers).toMatchObject({ "www-authenticate": 'Bearer realm="x"', "x-other": "1" });
+  expect(await text(response)).toBe("no");
 });
 
 test("events arrive while the stream is open, and a broken stream gives the waiting call an error", async () => {

@@ -72,10 +72,8 @@ describe.each(ROUTES)("the $shell over $wire", ({ shell, wire }) => {
     ).rejects.toThrow();
     await until(async () => echoed(await call("cancellations", {})) > before);
     await close();
-    expect([...pairs({ tool: "route" }), ...pairs({ tool: "confirm" })]).toMatchObject([
-      { calls: 2 },
-      { calls: 1, repairedSucceeded: 1 },
-    ]);
+    expect(pairs({ tool: "route" })).toMatchObject([{ calls: 2 }]);
+    expect(pairs({ tool: "confirm" })).toMatchObject([{ calls: 1, repairedSucceeded: 1 }]);
   });
 });
 

@@ -200,5 +200,7 @@ test("an empty key that may not be dropped is named", () => {
 
 test("the token limit is blamed only for text that it has cut off", () => {
   const blames = (text, truncated) => mend(note, text, {}, { truncated }).message.includes("token limit");
-  expect([blames('{"a', true), blames('{"a', false), blames('{"a": b}', true)]).toEqual([true, false, false]);
+  expect(blames('{"a', true)).toBe(true);
+  expect(blames('{"a', false)).toBe(false);
+  expect(blames('{"a": b}', true)).toBe(false);
 });

@@ -25,11 +25,9 @@ test.each(rows)(
     const result = createMender(options).mend(call(before));
     const without = createMender({ ...options, disable: [rule] }).mend(call(before));
     if (after === undefined) {
-      expect([result, without, createMender(options).mend(call(leftAlone))].map(({ outcome }) => outcome)).toEqual([
-        "rejected",
-        "valid",
-        "valid",
-      ]);
+      expect(result.outcome).toBe("rejected");
+      expect(without.outcome).toBe("valid");
+      expect(createMender(options).mend(call(leftAlone)).outcome).toBe("valid");
       return;
     }
     expect(result.repairs.map((repair) => repair.rule)).toContain(rule);

@@ -21,10 +21,8 @@ test("uniqueItems ignores the order of keys, and counts only when true", () => {
     { a: 1, b: 2 },
     { b: 2, a: 1 },
   ];
-  expect([true, false].map((uniqueItems) => codeOf(list({}, { uniqueItems }), twice))).toEqual([
-    "constraint",
-    "accepted",
-  ]);
+  expect(codeOf(list({}, { uniqueItems: true }), twice)).toBe("constraint");
+  expect(codeOf(list({}, { uniqueItems: false }), twice)).toBe("accepted");
 });
 
 test("a long enum is checked and matched like a short one", () => {

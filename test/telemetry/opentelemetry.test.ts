@@ -47,7 +47,8 @@ test("the proxy exports its counts, and no argument values", async () => {
     OTEL_SERVICE_NAME: "mine",
   });
   const { url, headers, body } = requests.at(-1);
-  expect([url, headers["x-team"]]).toEqual(["/v1/metrics", "a"]);
+  expect(url).toBe("/v1/metrics");
+  expect(headers["x-team"]).toBe("a");
   expect(String(body)).not.toMatch(/"73519"|private-value/);
   const { resource, points } = metricsIn(body);
   const common = {

@@ -88,7 +88,8 @@ describe.skipIf(process.platform === "win32")("at the limit on file size there i
       await store.close();
       setImmediate(() => setImmediate(() => console.log("done")));`);
     const { code, stdout, stderr } = await run(limited(4, program));
-    expect([code, stdout, warnings(stderr).length]).toEqual([0, "done\n", 1]);
+    expect({ code, stdout }).toEqual({ code: 0, stdout: "done\n" });
+    expect(warnings(stderr)).toHaveLength(1);
   });
 });
 
