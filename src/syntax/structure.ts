@@ -1,5 +1,5 @@
 import { jsonrepair } from "jsonrepair";
-import { countOf } from "../text/words.js";
+import { countOf, matchAt } from "../text/words.js";
 import { endOfString } from "./nesting.js";
 
 /** `jsonrepair` slows down more than linearly. */
@@ -31,11 +31,6 @@ interface Skeleton {
 const isBracket = (text: string): boolean => /^[{}[\]]$/.test(text);
 const isComment = (filler: string): boolean => /^[/#]/.test(filler);
 
-function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
-  pattern.lastIndex = at;
-  return pattern.exec(text)?.[0];
-}
-
 /** Where quotes were not escaped, `"//cdn.example"` in a string looks like a comment. */
 function mayBeContent(filler: string, before: string | undefined): boolean {
   if (!isComment(filler)) return false;
@@ -61,9 +56,10 @@ function skeletonOf(text: string, start: number): Skeleton | undefined {
   while (skeleton.end < text.length && skeleton.text.length < LONGEST_SKELETON) {
     const at = skeleton.end;
     const first = text[at] as string;
-    const filler = matchAt(FILLER, text, at);
+    const filler = matchAt(FILLER, text, at)?.[0];
     const isQuote = first === '"' || first === "'";
-    const token = filler ?? (isQuote ? text.slice(at, endOfString(text, at) + 1) : (matchAt(WORD, text, at) ?? first));
+    const token =
+      filler ?? (isQuote ? text.slice(at, endOfString(text, at) + 1) : (matchAt(WORD, text, at)?.[0] ?? first));
     const isScalar = filler === undefined && (isQuote || matchAt(WORD, token, 0) !== undefined);
     skeleton.end += token.length;
     skeleton.text += isScalar ? `"${skeleton.pieces.length}"` : inKnownSpelling(token);

@@ -1,12 +1,8 @@
-import { anyToken, FRAMES, GEMMA_QUOTES, MINIMAX_MARK } from "./template-tokens.js";
+import { anyToken, FRAME_CLOSERS, FRAME_OPENERS, GEMMA_QUOTES, MINIMAX_MARK } from "./template-tokens.js";
 
 /** Chat-template markup that leaks into calls. Every part is bounded, so that matching stays linear. */
 const TOKEN = [
-  anyToken([
-    ...Object.values(FRAMES).flatMap(({ openers, closers }) => [...openers, ...closers]),
-    ...GEMMA_QUOTES,
-    MINIMAX_MARK,
-  ]),
+  anyToken([...FRAME_OPENERS, ...FRAME_CLOSERS, ...GEMMA_QUOTES, MINIMAX_MARK]),
   String.raw`<\/?[|｜]{1,2}DSML[|｜]{1,2}[^<>\n]{0,80}>?`,
   String.raw`<[|｜][^<>\n]{1,40}[|｜]>`,
   String.raw`<\/?(?:antml:)?(?:arg_key|arg_value|parameters?|tool_calls?|tool_use|function_calls?|function|invoke|think|escape|end_of_turn|eos)(?:[ =][^<>\n]{0,80})?>`,

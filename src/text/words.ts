@@ -14,3 +14,9 @@ export function countOf(text: string, character: string, most = Infinity): numbe
   for (let at = text.indexOf(character); at !== -1 && count < most; at = text.indexOf(character, at + 1)) count++;
   return count;
 }
+
+/** What a sticky pattern matches exactly at this place. */
+export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | undefined {
+  pattern.lastIndex = at;
+  return pattern.exec(text) ?? undefined;
+}

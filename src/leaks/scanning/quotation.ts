@@ -1,12 +1,9 @@
+import { matchAt } from "../../text/words.js";
+
 const LINE_HEAD = /([ \t]*)(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}|~{3,})?/y;
 const UNFINISHED_REST = /(?:[-*+]|\d{1,9}[.)]?|`{1,2}|~{1,2}|[ \t\r]*)$/y;
 const FENCE_AT_LINE_END = /```[\w+-]{0,12}\r?$/;
 const BLANK_REST = /[ \t\r]*(?:\n|$)/y;
-
-function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
-  pattern.lastIndex = at;
-  return pattern.exec(text);
-}
 
 /** Follows Markdown line by line, to know what is only quoted: fences, code spans, block quotes and indented code. */
 export class Quotation {
@@ -27,7 +24,7 @@ export class Quotation {
   /** Whether more text could still change what kind of line this is. */
   static isHeadUnfinished(text: string, at: number): boolean {
     const [head = ""] = matchAt(LINE_HEAD, text, at) ?? [];
-    return matchAt(UNFINISHED_REST, text, at + head.length) !== null;
+    return matchAt(UNFINISHED_REST, text, at + head.length) !== undefined;
   }
 
   /** Takes in the start of a line, and returns where its content begins. */
@@ -43,7 +40,7 @@ export class Quotation {
       matchAt(BLANK_REST, text, at + head.length);
     if (marks && fence === undefined) this.#fenceColumn = head.length - marks.length;
     this.#fence = isClosing ? undefined : (fence ?? marks);
-    const isBlank = matchAt(BLANK_REST, text, at) !== null;
+    const isBlank = matchAt(BLANK_REST, text, at) !== undefined;
     this.#isInBlockQuote = !isBlank && fence === undefined && (this.#isInBlockQuote || text[at + head.length] === ">");
     this.#isLineQuoted = this.#isInBlockQuote || indent.length >= 4 || indent.includes("\t");
     return at + (marks ? head : indent).length;

@@ -1,3 +1,4 @@
+import { matchAt } from "../../text/words.js";
 import { Cursor, LookAhead } from "../reading/cursor.js";
 import type { Markers } from "./markers.js";
 
@@ -53,8 +54,7 @@ export class TextWindow {
   }
 
   peek(token: RegExp): string | undefined {
-    token.lastIndex = this.at;
-    return token.exec(this.text)?.[0];
+    return matchAt(token, this.text, this.at)?.[0];
   }
 
   /** The rest of the text, if it is short enough to be the first part of a token and more may come. */
