@@ -1,5 +1,5 @@
 import { toFixture } from "../commands/learn/export.js";
-import { toPreference, toTrl } from "../commands/learn/pairs.js";
+import { toPreference, toTrl } from "../commands/learn/training-pairs.js";
 import { Replayer } from "../logs/replayer.js";
 import { storedEntry } from "../logs/sources.js";
 import { storedCalls } from "../telemetry/store/call-queries.js";

@@ -1,10 +1,10 @@
 import { deepEqual, isContainer, isObject, type JsonObject, tryParseJson } from "../json/values.js";
 import { mayEndInsideString } from "./last-string.js";
+import { withMendedStructure } from "./mend-structure.js";
 import { LenientParser, type SchemaHints } from "./parser.js";
 import { type Liberty, Unreadable } from "./readings.js";
 import { UNCLEAR_QUOTE } from "./strings.js";
-import { withMendedStructure } from "./structure.js";
-import { isOnlyClosers, withoutTokens } from "./tokens.js";
+import { isOnlyClosers, withoutTokens } from "./strip-markup.js";
 
 export interface Reading {
   value: unknown;

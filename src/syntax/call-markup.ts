@@ -1,6 +1,6 @@
 import { countOf } from "../text/words.js";
+import { isOnlyClosers } from "./strip-markup.js";
 import { MINIMAX_MARK } from "./template-tokens.js";
-import { isOnlyClosers } from "./tokens.js";
 
 // Finds where the markup of a call has run on inside one of its values. It is narrow on purpose: XML files and
 // documents about tool calls hold the same tags.

@@ -1,4 +1,4 @@
-import { withoutTokens } from "./tokens.js";
+import { withoutTokens } from "./strip-markup.js";
 
 const ALREADY_FOLDED = /^[a-z\d]*$/;
 /** Here the key is inside the token, not beside it. */

@@ -1,6 +1,6 @@
 import { countOf } from "../text/words.js";
 import type { StringReader } from "./strings.js";
-import { withoutTokens } from "./tokens.js";
+import { withoutTokens } from "./strip-markup.js";
 
 /** In code, a quote after one of these opens a string: `x = "`, `f("`, `print(f"`. */
 const BEFORE_OPENING_QUOTE = /(?:[ \t(=[,:+{<>!?&|;]|(?<![\w\\])[bfruL$@])$/;

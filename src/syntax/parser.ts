@@ -3,7 +3,7 @@ import { clip } from "../text/display.js";
 import { exactNumber, isJsonNumber } from "./numbers.js";
 import { CUT_OFF, Unreadable } from "./readings.js";
 import { type Quoting, StringReader, UNCLEAR_QUOTE } from "./strings.js";
-import { QUOTE_PAIRS } from "./tokens.js";
+import { QUOTE_PAIRS } from "./strip-markup.js";
 
 const BARE_WORD = /[\w.+-]+/y;
 const BARE_KEY = /[\p{L}_$][\p{L}\d_$.-]*/uy;

@@ -17,7 +17,7 @@ import type { PerToolOptions } from "../../mender/types.js";
 import { repairInPart } from "../../mender/walk/walk.js";
 import type { Shape } from "../../schema/shape.js";
 import { alternatives } from "../../schema/shapes-within.js";
-import { isSecretName } from "../../telemetry/redaction/names.js";
+import { isSecretName } from "../../telemetry/redaction/secret-names.js";
 
 /** One `perTool` entry that a failed call and its right form point to. */
 export type Lesson =

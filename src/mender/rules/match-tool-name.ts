@@ -1,4 +1,4 @@
-import { trimTokens, unquoted } from "../../syntax/tokens.js";
+import { trimTokens, unquoted } from "../../syntax/strip-markup.js";
 import type { Rule } from "./types.js";
 
 const LONGEST_NAME = 400;

@@ -3,7 +3,7 @@ import { isContainer, isEmpty, isObject, type JsonObject } from "../../json/valu
 import { readContainerText, startsLikeContainer } from "../../syntax/argument-text.js";
 import { foldKey } from "../../syntax/key-spelling.js";
 import { Unreadable } from "../../syntax/readings.js";
-import { withoutClosers, withoutTokens } from "../../syntax/tokens.js";
+import { withoutClosers, withoutTokens } from "../../syntax/strip-markup.js";
 import { isConditionGroupName, isFilterName } from "./field-names.js";
 
 const MAX_TEXT_DEPTH = 32;

@@ -1,5 +1,5 @@
 import { isEscaped } from "../../syntax/nesting.js";
-import { isSecretLabel, isSecretName, LABEL_KEYS, LABELLED_KEYS } from "./names.js";
+import { isSecretLabel, isSecretName, LABEL_KEYS, LABELLED_KEYS } from "./secret-names.js";
 
 const QUOTE = String.raw`\\{0,7}["'\x60]`;
 /** Commands that take a setting's name and then its value. */

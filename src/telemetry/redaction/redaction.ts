@@ -2,8 +2,8 @@ import { isObject } from "../../json/values.js";
 import { MAX_DEPTH } from "../../mender/limits.js";
 import { readContainerText, startsLikeContainer } from "../../syntax/argument-text.js";
 import { replaceNamedSecrets } from "./named-values.js";
-import { isSecretLabel, isSecretName, LABEL_KEYS, LABELLED_KEYS } from "./names.js";
-import { SECRET_SHAPES } from "./shapes.js";
+import { isSecretLabel, isSecretName, LABEL_KEYS, LABELLED_KEYS } from "./secret-names.js";
+import { SECRET_SHAPES } from "./secret-patterns.js";
 
 const SHORTEST_TRACKED_SECRET = 3;
 const MAX_TRACKED_SECRETS = 100;

@@ -4,7 +4,7 @@ import { Kind } from "../../../schema/kinds.js";
 import type { Shape } from "../../../schema/shape.js";
 import type { AbsentField } from "../../../syntax/call-markup.js";
 import { opensSecondCall, swallowedField } from "../../../syntax/call-markup.js";
-import { withoutTokens } from "../../../syntax/tokens.js";
+import { withoutTokens } from "../../../syntax/strip-markup.js";
 import { quoteKey } from "../../../text/display.js";
 import { respelledKey } from "../keys/respell-key.js";
 import type { Rule } from "../types.js";

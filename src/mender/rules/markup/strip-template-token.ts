@@ -1,5 +1,5 @@
 import { Kind } from "../../../schema/kinds.js";
-import { withoutEdgeTokens } from "../../../syntax/tokens.js";
+import { withoutEdgeTokens } from "../../../syntax/strip-markup.js";
 import { renameMembers } from "../keys/members.js";
 import type { Damage, Rule } from "../types.js";
 

@@ -1,6 +1,6 @@
 import { readContainerText } from "../../../syntax/argument-text.js";
 import { Unreadable } from "../../../syntax/readings.js";
-import { holdsCallMarkup, trimTokens } from "../../../syntax/tokens.js";
+import { holdsCallMarkup, trimTokens } from "../../../syntax/strip-markup.js";
 import type { InspectionContext, Rule } from "../types.js";
 
 const LIST_TEXT = /^\s*\[\s*["']/;

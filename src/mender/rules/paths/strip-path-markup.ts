@@ -1,5 +1,5 @@
 import { Kind } from "../../../schema/kinds.js";
-import { trimTokens, unquoted, withoutClosers } from "../../../syntax/tokens.js";
+import { trimTokens, unquoted, withoutClosers } from "../../../syntax/strip-markup.js";
 import type { Rule } from "../types.js";
 
 /** In `/srv/<function>` the tag stands for a name. Without it, the path would be the whole folder. */

@@ -1,6 +1,6 @@
 import { Kind } from "../../../schema/kinds.js";
 import type { Shape } from "../../../schema/shape.js";
-import { trimTokens } from "../../../syntax/tokens.js";
+import { trimTokens } from "../../../syntax/strip-markup.js";
 import type { Rule } from "../types.js";
 
 const LONGEST_CHOICE = 300;

@@ -1,5 +1,5 @@
 import { Kind } from "../../../schema/kinds.js";
-import { withoutClosers } from "../../../syntax/tokens.js";
+import { withoutClosers } from "../../../syntax/strip-markup.js";
 import type { Rule } from "../types.js";
 
 export const parseBoolean: Rule = {

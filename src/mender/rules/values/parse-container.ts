@@ -1,7 +1,7 @@
 import { Kind, kindOf } from "../../../schema/kinds.js";
 import { readContainerText, startsLikeContainer } from "../../../syntax/argument-text.js";
 import { Unreadable } from "../../../syntax/readings.js";
-import { withoutClosers } from "../../../syntax/tokens.js";
+import { withoutClosers } from "../../../syntax/strip-markup.js";
 import type { InspectionContext, Rule } from "../types.js";
 
 /** The array or object that the text spells, unless reading it takes a rule that is switched off. */

@@ -1,6 +1,6 @@
 import { Kind } from "../../../schema/kinds.js";
 import { exactNumber } from "../../../syntax/numbers.js";
-import { withoutClosers } from "../../../syntax/tokens.js";
+import { withoutClosers } from "../../../syntax/strip-markup.js";
 import type { Rule } from "../types.js";
 
 /** As a whole number, `5.000` is five thousand in much of the world. */

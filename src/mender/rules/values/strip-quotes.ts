@@ -1,5 +1,5 @@
 import { Kind } from "../../../schema/kinds.js";
-import { unquoted } from "../../../syntax/tokens.js";
+import { unquoted } from "../../../syntax/strip-markup.js";
 import type { Rule } from "../types.js";
 
 export const stripQuotes: Rule = {

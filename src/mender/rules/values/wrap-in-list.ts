@@ -3,7 +3,7 @@ import { Kind, kindOf } from "../../../schema/kinds.js";
 import type { Shape } from "../../../schema/shape.js";
 import { alternatives } from "../../../schema/shapes-within.js";
 import { startsLikeContainer } from "../../../syntax/argument-text.js";
-import { holdsCallMarkup, trimTokens, unquoted } from "../../../syntax/tokens.js";
+import { holdsCallMarkup, trimTokens, unquoted } from "../../../syntax/strip-markup.js";
 import { wordsOf } from "../../../text/words.js";
 import type { Rule, Site } from "../types.js";
 import { listedMatches } from "./match-enum.js";
