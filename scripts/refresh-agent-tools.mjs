@@ -10,7 +10,7 @@ import { AGENTS, AGENTS_DIR } from "../bench/agent-setups.mjs";
 import { ISOLATED, install, missingRequirement } from "../bench/install-agents.mjs";
 import { runProgram, writeHome } from "../bench/run-agent.mjs";
 import { startModel } from "../bench/scripted-model.mjs";
-import { definitionsIn } from "../dist/logs/definitions.js";
+import { definitionsIn } from "../dist/logs/state/definitions.js";
 import { structureOf } from "../dist/schema/structure.js";
 
 const FILE = "data/agent-tools.json";

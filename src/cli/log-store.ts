@@ -6,7 +6,7 @@ import type { Config } from "../commands/config-file.js";
 import { LogCounter } from "../logs/count-logs.js";
 import { findAgentLogs } from "../logs/find-logs.js";
 import type { Findings } from "../logs/findings.js";
-import { Replayer } from "../logs/replayer.js";
+import { Replayer } from "../logs/judging/replayer.js";
 import { entriesInLogs } from "../logs/sources.js";
 import { warnOnce } from "../mender/warnings.js";
 import { Recorder } from "../telemetry/recorder.js";

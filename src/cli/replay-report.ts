@@ -1,6 +1,6 @@
-import { NO_SCHEMA } from "../logs/replayer.js";
+import { NO_SCHEMA } from "../logs/judging/replayer.js";
+import type { ReplayResult } from "../logs/state/types.js";
 import type { SkipGroup, Summary } from "../logs/summary.js";
-import type { ReplayResult } from "../logs/types.js";
 import { argumentsLimitProblem } from "../mender/limits.js";
 import { adviceFor, problemLines } from "../mender/wording/messages.js";
 import { type DiffLine, diffArguments } from "../report/call-diff.js";

@@ -1,13 +1,13 @@
 import type { LiveServer } from "../commands/replay/live-server.js";
 import { asObject } from "../json/values.js";
-import { definitionsIn } from "../logs/definitions.js";
 import { findAgentLogs, findLogs, STDIN } from "../logs/find-logs.js";
-import type { KnownTool } from "../logs/find-tool.js";
-import { Replayer } from "../logs/replayer.js";
-import { isInSpan, matches } from "../logs/results.js";
+import type { KnownTool } from "../logs/judging/find-tool.js";
+import { Replayer } from "../logs/judging/replayer.js";
+import { isInSpan, matches } from "../logs/judging/results.js";
 import { entriesInLogs, entriesInStore } from "../logs/sources.js";
+import { definitionsIn } from "../logs/state/definitions.js";
+import type { Entry } from "../logs/state/types.js";
 import { Summary } from "../logs/summary.js";
-import type { Entry } from "../logs/types.js";
 import type { Filter } from "../telemetry/types.js";
 import { readJson } from "./io/files.js";
 import { remark, write } from "./io/output.js";

@@ -1,7 +1,7 @@
 import { type AgentName, agentOfClient } from "../agents/index.js";
-import { toolsOfAgent } from "../logs/agent-tools.js";
-import type { SchemaSources } from "../logs/choose-schema.js";
-import type { KnownTool } from "../logs/find-tool.js";
+import { toolsOfAgent } from "../logs/judging/agent-tools.js";
+import type { SchemaSources } from "../logs/judging/choose-schema.js";
+import type { KnownTool } from "../logs/judging/find-tool.js";
 import type { ToolSpec } from "../mender/types.js";
 import { storedTools } from "../telemetry/store/call-queries.js";
 import type { StoreConnection } from "../telemetry/store/connection.js";

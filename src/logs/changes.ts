@@ -2,8 +2,8 @@ import { deepEqual } from "../json/values.js";
 import type { MendResult } from "../mender/types.js";
 import { parsedArguments } from "../pipeline/model-call.js";
 import { judge, USUAL_MINOR_FAULTS } from "../pipeline/verdict.js";
-import { failsAnyway } from "./agent-objections.js";
-import type { Expectation, Judgement, PastCall, ReplayResult } from "./types.js";
+import { failsAnyway } from "./judging/agent-objections.js";
+import type { Expectation, Judgement, PastCall, ReplayResult } from "./state/types.js";
 
 function meets(result: MendResult, expected: Expectation): boolean {
   if (result.outcome !== expected.outcome) return false;

@@ -7,9 +7,9 @@ import { judge, USUAL_MINOR_FAULTS, type Verdict } from "../pipeline/verdict.js"
 import type { Recorder } from "../telemetry/recorder.js";
 import type { Filter } from "../telemetry/types.js";
 import { Findings } from "./findings.js";
-import type { Replayer } from "./replayer.js";
-import { isInSpan, matches, resultOf } from "./results.js";
-import type { Entry, Judgement, PastCall, Reply } from "./types.js";
+import type { Replayer } from "./judging/replayer.js";
+import { isInSpan, matches, resultOf } from "./judging/results.js";
+import type { Entry, Judgement, PastCall, Reply } from "./state/types.js";
 
 /** The store lets calls go when too many are waiting, which suits live traffic and not a log. */
 const CALLS_PER_WRITE = 100;

@@ -1,8 +1,8 @@
 import type { AgentName } from "../agents/index.js";
 import type { Verdict } from "../pipeline/verdict.js";
-import { failsAnyway } from "./agent-objections.js";
+import { failsAnyway } from "./judging/agent-objections.js";
+import type { Judgement, PastCall, ReplayResult, Reply } from "./state/types.js";
 import { Summary } from "./summary.js";
-import type { Judgement, PastCall, ReplayResult, Reply } from "./types.js";
 
 /** What a set of logs holds, and what toolmend would have changed in it. */
 export class Findings extends Summary {

@@ -1,24 +1,24 @@
+import { claudeCode } from "../agents/claude/log.js";
+import { codex } from "../agents/codex/log.js";
+import { geminiCli } from "../agents/gemini/log.js";
+import { opencodeRecords } from "../agents/opencode/database.js";
+import { opencode } from "../agents/opencode/log.js";
+import { pi } from "../agents/pi/log.js";
+import { qwenCode } from "../agents/qwen/log.js";
 import { asString, isObject, type JsonObject, tryParseJson } from "../json/values.js";
 import { errorText } from "../text/display.js";
-import type { LogState } from "./log-state.js";
-import { opencodeRecords } from "./opencode-database.js";
 import { anthropic } from "./readers/anthropic.js";
-import { claudeCode } from "./readers/claude-code.js";
 import { ClaudeDesktopReader } from "./readers/claude-desktop.js";
-import { codex } from "./readers/codex.js";
 import { fixture } from "./readers/fixture.js";
 import { gemini } from "./readers/gemini.js";
-import { geminiCli } from "./readers/gemini-cli.js";
 import { mcp } from "./readers/mcp.js";
 import { openaiChat } from "./readers/openai-chat.js";
 import { openaiResponses } from "./readers/openai-responses.js";
-import { opencode } from "./readers/opencode.js";
-import { pi } from "./readers/pi.js";
 import { plain } from "./readers/plain.js";
-import { qwenCode } from "./readers/qwen-code.js";
 import type { Reader } from "./readers/reader.js";
 import { NOT_JSON, RecordScanner } from "./records.js";
-import type { Entry } from "./types.js";
+import type { LogState } from "./state/log-state.js";
+import type { Entry } from "./state/types.js";
 
 /** The first that knows a record takes it. */
 const READERS: readonly Reader[] = [

@@ -5,10 +5,10 @@ import type { StoreConnection } from "../telemetry/store/connection.js";
 import type { CallFilter, StoredCall } from "../telemetry/types.js";
 import { errorText } from "../text/display.js";
 import { type LogFile, STDIN } from "./find-logs.js";
-import { type Listeners, LogState } from "./log-state.js";
 import { readDatabase, readText } from "./read-log.js";
-import { Seen } from "./seen.js";
-import type { Entry } from "./types.js";
+import { type Listeners, LogState } from "./state/log-state.js";
+import { Seen } from "./state/repeats.js";
+import type { Entry } from "./state/types.js";
 
 /** How a file starts, for those that are not text. */
 const SIGNATURES = { sqlite: "SQLite format 3\0", zstd: "\x28\xb5\x2f\xfd", gzip: "\x1f\x8b" };

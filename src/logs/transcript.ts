@@ -1,7 +1,7 @@
 import type { History } from "../history/types.js";
 import { findLogs } from "./find-logs.js";
 import { entriesInLogs } from "./sources.js";
-import { TranscriptBuilder } from "./transcript-builder.js";
+import { TranscriptBuilder } from "./state/transcript-builder.js";
 
 export interface LoggedTranscript {
   /** The newest conversation. It is empty when the log has none. */

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { schemaSources } from "../../src/cli/schema-sources.js";
 import { findLogs } from "../../src/logs/find-logs.js";
-import { Replayer } from "../../src/logs/replayer.js";
+import { Replayer } from "../../src/logs/judging/replayer.js";
 import { entriesInLogs } from "../../src/logs/sources.js";
 import { Settings } from "../../src/mender/settings.js";
 import { Tool } from "../../src/mender/tool.js";

@@ -3,16 +3,16 @@ import { dirname, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { upstreamPath } from "../../src/adapters/gateway/routes.js";
 import { readJson, readText } from "../../src/cli/io/files.js";
-import { bypassProxy } from "../../src/commands/run/no-proxy.js";
 import { planRun, savedAddresses } from "../../src/commands/run/plan.js";
 import { recognise } from "../../src/commands/run/recognise.js";
 import { Routes } from "../../src/commands/run/routes.js";
+import { bypassProxy } from "../../src/launch/no-proxy.js";
 import { tempFile, tempFolder } from "../helpers/files.js";
 
 // Nothing here opens a connection: each test asks where a route would lead.
 
 const system = vi.hoisted(() => ({ folder: "" }));
-vi.mock("../../src/commands/run/settings.js", async (original) => ({
+vi.mock("../../src/launch/settings.js", async (original) => ({
   ...(await original<object>()),
   systemFolder: () => system.folder,
 }));

@@ -1,8 +1,8 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { deepEqual, holdsRoundedNumber, type JsonObject } from "../../json/values.js";
-import { definitionsIn } from "../../logs/definitions.js";
-import type { Execution, PastCall, ReplayResult } from "../../logs/types.js";
+import { definitionsIn } from "../../logs/state/definitions.js";
+import type { Execution, PastCall, ReplayResult } from "../../logs/state/types.js";
 import type { Risk } from "../../mender/safety/risk.js";
 import type { ToolSpec } from "../../mender/types.js";
 import { textOf } from "../../net/json-rpc.js";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { isatty } from "node:tty";
 import spawn from "cross-spawn";
-import type { Env } from "./types.js";
+import type { Env } from "../../launch/types.js";
 
 const KEYBOARD_SIGNALS: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
 const SIGNALS: NodeJS.Signals[] = [...KEYBOARD_SIGNALS, "SIGTERM", "SIGHUP"];

@@ -1,4 +1,4 @@
-import type { Launch } from "./types.js";
+import type { Launch } from "../../launch/types.js";
 
 /**
  * Writes a module for an agent that loads plug-ins, which sends its model requests through the gateway. Each request

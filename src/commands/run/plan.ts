@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
+import { bypassProxy } from "../../launch/no-proxy.js";
+import type { Env, Launch } from "../../launch/types.js";
 import { errorText } from "../../text/display.js";
-import { redirectAnyProgram } from "./agents/any-program.js";
-import { bypassProxy } from "./no-proxy.js";
+import { redirectAnyProgram } from "./any-program.js";
 import { recognise } from "./recognise.js";
-import type { Env, Launch } from "./types.js";
 
 export interface Plan {
   words: string[];

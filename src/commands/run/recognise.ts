@@ -1,10 +1,10 @@
-import { claude } from "./agents/claude.js";
-import { codex } from "./agents/codex.js";
-import { gemini } from "./agents/gemini.js";
-import { opencode } from "./agents/opencode.js";
-import { pi } from "./agents/pi.js";
-import { qwen } from "./agents/qwen.js";
-import type { Agent } from "./types.js";
+import { claude } from "../../agents/claude/launch.js";
+import { codex } from "../../agents/codex/launch.js";
+import { gemini } from "../../agents/gemini/launch.js";
+import { opencode } from "../../agents/opencode/launch.js";
+import { pi } from "../../agents/pi/launch.js";
+import { qwen } from "../../agents/qwen/launch.js";
+import type { Agent } from "../../launch/types.js";
 
 const AGENTS: Agent[] = [opencode, codex, claude, pi, qwen, gemini];
 const LAUNCHERS = ["npx", "bunx", "pnpx", "node", "bun", "pnpm", "yarn"];

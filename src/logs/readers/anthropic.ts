@@ -4,8 +4,8 @@ import { contentText } from "../../dialects/fields.js";
 import { SlotCounter, saidIn } from "../../dialects/slots.js";
 import type { WireCall } from "../../history/types.js";
 import { asObject, asString, type JsonObject, objectsIn } from "../../json/values.js";
-import type { LogState, Repetition } from "../log-state.js";
-import type { PastCall } from "../types.js";
+import type { LogState, Repetition } from "../state/log-state.js";
+import type { PastCall } from "../state/types.js";
 import { beginChatRequest } from "./openai-chat.js";
 import type { Reader } from "./reader.js";
 

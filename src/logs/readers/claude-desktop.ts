@@ -1,7 +1,7 @@
 import { asObject, isObject, tryParseJson } from "../../json/values.js";
-import type { LogState } from "../log-state.js";
-import { digest } from "../seen.js";
-import type { ToolList } from "../types.js";
+import type { LogState } from "../state/log-state.js";
+import { digest } from "../state/repeats.js";
+import type { ToolList } from "../state/types.js";
 import { readRpcMessage } from "./mcp.js";
 
 const LOG_LINE = /^(\d{4}-\d\d-\d\dT\S+) \[([^\]]*)\] (?:\[([^\]]*)\] )?(?:Message from (client|server): )?/;

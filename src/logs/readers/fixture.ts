@@ -3,8 +3,8 @@ import { asString, isObject } from "../../json/values.js";
 import { checkOptions, ruleOptions } from "../../mender/options.js";
 import type { RepairOptions } from "../../mender/types.js";
 import { errorText } from "../../text/display.js";
-import { offeredTools } from "../definitions.js";
-import type { Expectation } from "../types.js";
+import { offeredTools } from "../state/definitions.js";
+import type { Expectation } from "../state/types.js";
 import type { Reader } from "./reader.js";
 
 const expectation = z.object({ outcome: z.enum(["valid", "repaired", "rejected"]) }).optional();

@@ -2,8 +2,8 @@ import { geminiCall, geminiResponse } from "../../dialects/gemini/calls.js";
 import { geminiSlots } from "../../dialects/gemini/reply.js";
 import { SlotCounter, saidIn } from "../../dialects/slots.js";
 import { asObject, asString, deepEqual, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import type { LogState, Repetition } from "../log-state.js";
-import type { PastCall } from "../types.js";
+import type { LogState, Repetition } from "../state/log-state.js";
+import type { PastCall } from "../state/types.js";
 import type { Reader } from "./reader.js";
 
 /** What a `functionResponse` says. */

@@ -1,7 +1,7 @@
 import { asObject, asString, isObject, type JsonObject } from "../../json/values.js";
 import { metaOf, paramsOf } from "../../net/json-rpc.js";
 import { asSentOverMcp, readHostMeta } from "../../net/mcp-calls.js";
-import type { LogState } from "../log-state.js";
+import type { LogState } from "../state/log-state.js";
 import type { Reader } from "./reader.js";
 
 export function readRpcMessage(message: JsonObject, log: LogState, server?: string): void {

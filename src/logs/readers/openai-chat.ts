@@ -3,7 +3,7 @@ import { chatCalls } from "../../dialects/openai-chat/calls.js";
 import { chatSlots } from "../../dialects/openai-chat/reply.js";
 import { SlotCounter, saidIn } from "../../dialects/slots.js";
 import { asArray, asObject, asString, isEmpty, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import type { LogState, Repetition } from "../log-state.js";
+import type { LogState, Repetition } from "../state/log-state.js";
 import { FREE_TEXT, type Reader } from "./reader.js";
 
 /** For any request with `messages`. LiteLLM keeps the tools among the other parameters. */

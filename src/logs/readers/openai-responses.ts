@@ -2,8 +2,8 @@ import { contentText } from "../../dialects/fields.js";
 import { responsesCall, toolsAddedBy } from "../../dialects/openai-responses/calls.js";
 import { asObject, asString, type JsonObject, objectsIn } from "../../json/values.js";
 import { qualifiedName } from "../../mender/tool-definition.js";
-import type { LogState, Repetition } from "../log-state.js";
-import type { PastCall } from "../types.js";
+import type { LogState, Repetition } from "../state/log-state.js";
+import type { PastCall } from "../state/types.js";
 import { FREE_TEXT, type Reader } from "./reader.js";
 
 /** One Responses item. */

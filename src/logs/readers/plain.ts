@@ -1,5 +1,5 @@
 import { asString, isObject } from "../../json/values.js";
-import { offeredTools } from "../definitions.js";
+import { offeredTools } from "../state/definitions.js";
 import type { Reader } from "./reader.js";
 
 /** `{ name, arguments }`, by itself or as an OpenAI `{ function }` call. */

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../json/values.js";
-import type { LogState } from "../log-state.js";
+import type { LogState } from "../state/log-state.js";
 
 export const FREE_TEXT = "the tool takes free text, so there is nothing to validate";
 

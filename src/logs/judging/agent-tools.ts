@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
-import { AGENT_NAMES, type AgentName } from "../agents/index.js";
-import { asArray, asObject } from "../json/values.js";
-import { qualifiedName } from "../mender/tool-definition.js";
-import type { ToolSpec } from "../mender/types.js";
-import { mapSchemas } from "../schema/compile.js";
+import { AGENT_NAMES, type AgentName } from "../../agents/index.js";
+import { asArray, asObject } from "../../json/values.js";
+import { qualifiedName } from "../../mender/tool-definition.js";
+import type { ToolSpec } from "../../mender/types.js";
+import { mapSchemas } from "../../schema/compile.js";
 
 let builtIn: Record<AgentName, ToolSpec[]> | undefined;
 

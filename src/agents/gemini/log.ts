@@ -1,9 +1,9 @@
 import { contentText } from "../../dialects/fields.js";
 import { geminiResponse } from "../../dialects/gemini/calls.js";
 import { asObject, asString, isEmpty, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import type { LogState } from "../log-state.js";
-import { answerIn, withoutSchedulingFlag } from "./gemini.js";
-import type { Reader } from "./reader.js";
+import { answerIn, withoutSchedulingFlag } from "../../logs/readers/gemini.js";
+import type { Reader } from "../../logs/readers/reader.js";
+import type { LogState } from "../../logs/state/log-state.js";
 
 const ENDED = ["success", "error", "cancelled"];
 

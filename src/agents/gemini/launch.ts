@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from "node:path";
-import { hasFlag } from "../flags.js";
+import { hasFlag } from "../../launch/flags.js";
 import {
   foldersUp,
   isFile,
@@ -12,8 +12,8 @@ import {
   systemFolder,
   textAt,
   valueAt,
-} from "../settings.js";
-import type { Agent, Env, Launch, Redirection } from "../types.js";
+} from "../../launch/settings.js";
+import type { Agent, Env, Launch, Redirection } from "../../launch/types.js";
 
 const VARIABLE = "GOOGLE_GEMINI_BASE_URL";
 

@@ -1,8 +1,8 @@
 import { contentText } from "../../dialects/fields.js";
 import { asObject, asString, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import { type LogState, sumOfCounts } from "../log-state.js";
-import type { PastCall } from "../types.js";
-import type { Reader } from "./reader.js";
+import type { Reader } from "../../logs/readers/reader.js";
+import { type LogState, sumOfCounts } from "../../logs/state/log-state.js";
+import type { PastCall } from "../../logs/state/types.js";
 
 function toCall(part: JsonObject): PastCall {
   const { input, status } = asObject(part.state);

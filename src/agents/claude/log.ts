@@ -1,8 +1,8 @@
 import { asObject, asString, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import type { LogState } from "../log-state.js";
-import type { PastCall } from "../types.js";
-import { promptTokensOf, readMessage } from "./anthropic.js";
-import type { Reader } from "./reader.js";
+import { promptTokensOf, readMessage } from "../../logs/readers/anthropic.js";
+import type { Reader } from "../../logs/readers/reader.js";
+import type { LogState } from "../../logs/state/log-state.js";
+import type { PastCall } from "../../logs/state/types.js";
 
 /** The arguments as the model wrote them, where the transcript has kept that apart. */
 function asWritten(block: JsonObject, record: JsonObject): Partial<PastCall> {

@@ -1,5 +1,5 @@
-import { qualifiedName, toolSpecsIn } from "../mender/tool-definition.js";
-import type { ToolSpec } from "../mender/types.js";
+import { qualifiedName, toolSpecsIn } from "../../mender/tool-definition.js";
+import type { ToolSpec } from "../../mender/types.js";
 import type { ToolList } from "./types.js";
 
 /** Tool definitions in any vendor's form. Logs name a namespace's member by both names. */

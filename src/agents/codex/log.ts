@@ -1,9 +1,9 @@
 import { contentText } from "../../dialects/fields.js";
 import { asArray, asObject, asString, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import type { LogState } from "../log-state.js";
-import { digest } from "../seen.js";
-import { readItem } from "./openai-responses.js";
-import type { Reader } from "./reader.js";
+import { readItem } from "../../logs/readers/openai-responses.js";
+import type { Reader } from "../../logs/readers/reader.js";
+import type { LogState } from "../../logs/state/log-state.js";
+import { digest } from "../../logs/state/repeats.js";
 
 const LINE_TYPES = ["session_meta", "turn_context", "response_item", "event_msg"];
 /** A result has no error flag, so Codex's own wording has to tell. */

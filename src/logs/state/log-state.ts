@@ -1,12 +1,12 @@
-import type { AgentName } from "../agents/index.js";
-import { asCount, contentText } from "../dialects/fields.js";
-import { asString, isObject } from "../json/values.js";
-import type { Said } from "../leaks/find-leak.js";
-import type { CountedPrompt } from "../pipeline/recording.js";
-import { clip } from "../text/display.js";
+import type { AgentName } from "../../agents/index.js";
+import { asCount, contentText } from "../../dialects/fields.js";
+import { asString, isObject } from "../../json/values.js";
+import type { Said } from "../../leaks/find-leak.js";
+import type { CountedPrompt } from "../../pipeline/recording.js";
+import { clip } from "../../text/display.js";
 import { definitionsIn, offeredTools } from "./definitions.js";
 import { leakedCallsIn } from "./leaked-calls.js";
-import { digest, type Seen } from "./seen.js";
+import { digest, type Seen } from "./repeats.js";
 import type { TranscriptBuilder } from "./transcript-builder.js";
 import type { Entry, PastCall, Reply, ToolList } from "./types.js";
 

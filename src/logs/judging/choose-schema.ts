@@ -1,9 +1,9 @@
-import type { AgentName } from "../agents/index.js";
-import type { RuleSet } from "../mender/rule-set.js";
-import type { ToolSpec } from "../mender/types.js";
+import type { AgentName } from "../../agents/index.js";
+import type { RuleSet } from "../../mender/rule-set.js";
+import type { ToolSpec } from "../../mender/types.js";
+import type { PastCall } from "../state/types.js";
 import { objectionTo } from "./agent-objections.js";
 import { findByGarbledName, findByName, type KnownTool, mayBeSameTool } from "./find-tool.js";
-import type { PastCall } from "./types.js";
 
 export interface SchemaSources {
   /** From `--tools` or a live server. These come first: they are what the user wants to try. */

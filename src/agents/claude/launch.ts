@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
-import { tryParseJson } from "../../../json/values.js";
-import { flagValue, withoutFlag } from "../flags.js";
-import { bypassProxy } from "../no-proxy.js";
-import { isOn, merge, objectAt, readSettings, type Settings, systemFolder, textAt } from "../settings.js";
-import type { Agent, Env, Launch, Redirection } from "../types.js";
+import { tryParseJson } from "../../json/values.js";
+import { flagValue, withoutFlag } from "../../launch/flags.js";
+import { bypassProxy } from "../../launch/no-proxy.js";
+import { isOn, merge, objectAt, readSettings, type Settings, systemFolder, textAt } from "../../launch/settings.js";
+import type { Agent, Env, Launch, Redirection } from "../../launch/types.js";
 
 const CLOUDS = ["BEDROCK", "VERTEX", "FOUNDRY", "MANTLE"].map((cloud) => `CLAUDE_CODE_USE_${cloud}`);
 

@@ -1,9 +1,9 @@
 import { pathToFileURL } from "node:url";
 import { type ParseError, parse } from "jsonc-parser";
-import { writeFetchHook } from "../fetch-hook.js";
-import { hasFlag } from "../flags.js";
-import { isOn, objectAt } from "../settings.js";
-import type { Agent, Launch, Redirection } from "../types.js";
+import { writeFetchHook } from "../../commands/run/fetch-hook.js";
+import { hasFlag } from "../../launch/flags.js";
+import { isOn, objectAt } from "../../launch/settings.js";
+import type { Agent, Launch, Redirection } from "../../launch/types.js";
 
 function redirect(launch: Launch): Redirection {
   const { args, env } = launch;

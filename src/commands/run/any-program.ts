@@ -1,6 +1,6 @@
-import type { BaseStyle } from "../routes.js";
-import { nearestFile, readDotEnv } from "../settings.js";
-import type { Env, Launch, Redirection } from "../types.js";
+import { nearestFile, readDotEnv } from "../../launch/settings.js";
+import type { Env, Launch, Redirection } from "../../launch/types.js";
+import type { BaseStyle } from "./routes.js";
 
 interface Provider {
   variables: string[];

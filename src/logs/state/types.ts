@@ -1,8 +1,8 @@
-import type { AgentName } from "../agents/index.js";
-import type { LeakedCall } from "../leaks/reading/call-run.js";
-import type { Tool } from "../mender/tool.js";
-import type { MendResult, Problem, Repair, RepairOptions, ToolSpec } from "../mender/types.js";
-import type { Outcome } from "../telemetry/types.js";
+import type { AgentName } from "../../agents/index.js";
+import type { LeakedCall } from "../../leaks/reading/call-run.js";
+import type { Tool } from "../../mender/tool.js";
+import type { MendResult, Problem, Repair, RepairOptions, ToolSpec } from "../../mender/types.js";
+import type { Outcome } from "../../telemetry/types.js";
 
 /** What a call came to, as a fixture expects it or the store recorded it. */
 export interface Expectation {

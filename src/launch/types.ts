@@ -1,4 +1,4 @@
-import type { Routes } from "./routes.js";
+import type { Routes } from "../commands/run/routes.js";
 
 export type Env = Record<string, string | undefined>;
 

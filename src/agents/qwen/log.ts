@@ -1,6 +1,6 @@
 import { asObject, asString } from "../../json/values.js";
-import { readContents } from "./gemini.js";
-import type { Reader } from "./reader.js";
+import { readContents } from "../../logs/readers/gemini.js";
+import type { Reader } from "../../logs/readers/reader.js";
 
 /** Qwen Code's chats have Claude Code's lines, with Gemini's parts in them. */
 export const qwenCode: Reader = {

@@ -1,8 +1,8 @@
-import { asObject, deepEqual } from "../json/values.js";
-import type { RuleSet } from "../mender/rule-set.js";
-import type { ToolSpec } from "../mender/types.js";
-import { foldKey } from "../syntax/key-spelling.js";
-import type { PastCall } from "./types.js";
+import { asObject, deepEqual } from "../../json/values.js";
+import type { RuleSet } from "../../mender/rule-set.js";
+import type { ToolSpec } from "../../mender/types.js";
+import { foldKey } from "../../syntax/key-spelling.js";
+import type { PastCall } from "../state/types.js";
 
 export interface KnownTool {
   tool: ToolSpec;

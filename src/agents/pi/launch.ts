@@ -1,5 +1,5 @@
-import { writeFetchHook } from "../fetch-hook.js";
-import type { Agent, Launch, Redirection } from "../types.js";
+import { writeFetchHook } from "../../commands/run/fetch-hook.js";
+import type { Agent, Launch, Redirection } from "../../launch/types.js";
 
 /** These ask no model, and pi knows them only as its first word. */
 const SUBCOMMANDS = ["install", "remove", "uninstall", "update", "list", "config", "auth", "mcp"];

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import type Libsql from "libsql";
-import { asObject, type JsonObject, tryParseJson } from "../json/values.js";
+import { asObject, type JsonObject, tryParseJson } from "../../json/values.js";
 
 /** Rows are fetched in pages, since one session can hold more than should be in memory. */
 const PAGE_SIZE = 50;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { parse, TomlError } from "smol-toml";
-import { flagUses, flagValue, hasFlag } from "../flags.js";
-import { isFile, merge, objectAt, readPlainText, readSettings, type Settings, textAt } from "../settings.js";
-import type { Agent, Launch, Redirection } from "../types.js";
+import { flagUses, flagValue, hasFlag } from "../../launch/flags.js";
+import { isFile, merge, objectAt, readPlainText, readSettings, type Settings, textAt } from "../../launch/settings.js";
+import type { Agent, Launch, Redirection } from "../../launch/types.js";
 
 const LOCAL_PORTS: Record<string, string> = { ollama: "11434", lmstudio: "1234" };
 

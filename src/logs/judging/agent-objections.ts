@@ -1,5 +1,5 @@
-import type { AgentName } from "../agents/index.js";
-import type { Judgement, PastCall } from "./types.js";
+import type { AgentName } from "../../agents/index.js";
+import type { Judgement, PastCall } from "../state/types.js";
 
 export type Objection = "name" | "arguments";
 

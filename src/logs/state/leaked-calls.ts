@@ -1,10 +1,10 @@
-import type { Said } from "../leaks/find-leak.js";
-import { asRecovered, findLeak, unreadableCall } from "../leaks/find-leak.js";
-import type { LeakedCall } from "../leaks/reading/call-run.js";
-import { BrokenCall } from "../leaks/reading/cursor.js";
-import { typedArguments } from "../leaks/typed-arguments.js";
-import type { Tool } from "../mender/tool.js";
-import type { MendResult } from "../mender/types.js";
+import type { Said } from "../../leaks/find-leak.js";
+import { asRecovered, findLeak, unreadableCall } from "../../leaks/find-leak.js";
+import type { LeakedCall } from "../../leaks/reading/call-run.js";
+import { BrokenCall } from "../../leaks/reading/cursor.js";
+import { typedArguments } from "../../leaks/typed-arguments.js";
+import type { Tool } from "../../mender/tool.js";
+import type { MendResult } from "../../mender/types.js";
 import type { PastCall, ToolList } from "./types.js";
 
 /** The marked calls that a logged reply ends in. None of them ran, since nothing took them for calls. */

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseEnv } from "node:util";
-import { isObject } from "../../json/values.js";
+import { isObject } from "../json/values.js";
 import type { Env, Launch } from "./types.js";
 
 export type Settings = Record<string, unknown>;

@@ -1,7 +1,7 @@
-import type { Filter } from "../telemetry/types.js";
-import { compare } from "./changes.js";
+import type { Filter } from "../../telemetry/types.js";
+import { compare } from "../changes.js";
+import type { Judgement, PastCall, ReplayResult } from "../state/types.js";
 import { splitHostName } from "./find-tool.js";
-import type { Judgement, PastCall, ReplayResult } from "./types.js";
 
 /** What is reported of a judged call. */
 export function resultOf(source: string, call: PastCall, judgement: Judgement): ReplayResult {

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { flagValue, withoutFlag } from "../flags.js";
+import { flagValue, withoutFlag } from "../../launch/flags.js";
 import {
   merge,
   nearestFile,
@@ -10,8 +10,8 @@ import {
   systemFolder,
   textAt,
   valueAt,
-} from "../settings.js";
-import type { Agent, Env, Launch, Redirection } from "../types.js";
+} from "../../launch/settings.js";
+import type { Agent, Env, Launch, Redirection } from "../../launch/types.js";
 
 const URL_FLAGS = ["--openai-base-url", "--openaiBaseUrl"];
 

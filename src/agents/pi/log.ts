@@ -1,8 +1,8 @@
 import { anthropicSlots } from "../../dialects/anthropic/reply.js";
 import { SlotCounter, saidIn } from "../../dialects/slots.js";
 import { asArray, asObject, asString, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import { type LogState, sumOfCounts } from "../log-state.js";
-import type { Reader } from "./reader.js";
+import type { Reader } from "../../logs/readers/reader.js";
+import { type LogState, sumOfCounts } from "../../logs/state/log-state.js";
 
 /** pi turns broken JSON into `{}`. Recent versions quote the text in an error beside it. */
 function asWritten({ arguments: args, argumentsError }: JsonObject): unknown {

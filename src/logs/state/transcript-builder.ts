@@ -1,5 +1,5 @@
-import { ownWords } from "../context/own-words.js";
-import type { Call, History } from "../history/types.js";
+import { ownWords } from "../../context/own-words.js";
+import type { Call, History } from "../../history/types.js";
 import type { PastCall } from "./types.js";
 
 /** Steps point backwards, since a user can go back in a conversation and go on from there. */
