@@ -12,6 +12,7 @@ const LAYERS = [
   ["index.ts", "report", "leaks"],
   ["history"],
   ["dialects"],
+  ["launch", "logs/state"],
   ["agents"],
   ["context"],
   ["pipeline"],

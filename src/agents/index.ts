@@ -7,19 +7,20 @@ import { pi } from "./pi/agent.js";
 import { qwen } from "./qwen/agent.js";
 import type { Agent } from "./types.js";
 
-/** The coding agents that we know, by their command. */
-export const AGENTS = { claude, codex, gemini, opencode, pi, qwen } satisfies Record<string, Agent>;
+/** The coding agents that we know. */
+export const AGENTS: readonly Agent[] = [claude, codex, gemini, opencode, pi, qwen];
 
-export type AgentName = keyof typeof AGENTS;
+export function agentNamed(name: string | undefined): Agent | undefined {
+  return AGENTS.find(({ command }) => command === name);
+}
 
-export const AGENT_NAMES = Object.keys(AGENTS) as AgentName[];
-
-export function agentOfClient(client: string | undefined): AgentName | undefined {
-  return AGENT_NAMES.find((name) => AGENTS[name].client.test(client ?? ""));
+/** The command of the agent that gives this name to a model's API. */
+export function agentOfClient(name: string | undefined): string | undefined {
+  return AGENTS.find(({ client }) => client.test(name ?? ""))?.command;
 }
 
 /** A request does not always say which agent sent it, so every conversation is read with the wordings of all. */
-export const WORDINGS = mergeWordings(Object.values(AGENTS).map(({ wordings }) => wordings));
+export const WORDINGS = mergeWordings(AGENTS.map(({ wordings }) => wordings));
 
 /** A result without the lines that agents stamp on each one. */
 export function withoutStamps(text: string): string {
@@ -28,7 +29,7 @@ export function withoutStamps(text: string): string {
 
 /** The client's own name for its conversation. */
 export function sessionIn(header: (name: string) => string | undefined): string | undefined {
-  const named = Object.values(AGENTS).map(({ sessionHeaders }) => sessionHeaders.map((name) => header(name)));
+  const named = AGENTS.map(({ sessionHeaders }) => sessionHeaders.map((name) => header(name)));
   return named
     .find(([session]) => session)
     ?.filter(Boolean)

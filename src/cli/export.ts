@@ -1,7 +1,7 @@
 import { toFixture } from "../commands/learn/export.js";
 import { toPreference, toTrl } from "../commands/learn/training-pairs.js";
+import { storedEntry } from "../commands/replay/stored-calls.js";
 import { Replayer } from "../logs/judging/replayer.js";
-import { storedEntry } from "../logs/sources.js";
 import { storedCalls } from "../telemetry/store/call-queries.js";
 import type { Filter } from "../telemetry/types.js";
 import { plural } from "../text/display.js";

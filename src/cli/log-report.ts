@@ -1,4 +1,4 @@
-import { AGENTS } from "../agents/index.js";
+import { agentNamed } from "../agents/index.js";
 import type { Findings } from "../logs/findings.js";
 import { plural } from "../text/display.js";
 import type { LogStore } from "./log-store.js";
@@ -7,7 +7,7 @@ import { skipLines } from "./replay-report.js";
 /** What was read, and what could not be judged. */
 export function readingLines({ files, findings }: LogStore): string[] {
   const { counts, agents, skips, ofOtherVersions } = findings;
-  const byAgent = [...agents].map(([agent, { calls }]) => `${AGENTS[agent].title} ${calls}`).join(", ");
+  const byAgent = [...agents].map(([agent, { calls }]) => `${agentNamed(agent)?.title} ${calls}`).join(", ");
   const unchecked = counts.skipped - counts.unreadable;
   return [
     `Found ${plural(counts.calls, "call")} in ${plural(files, "log")}${byAgent && ` (${byAgent})`}.`,

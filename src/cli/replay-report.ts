@@ -1,5 +1,5 @@
 import { NO_SCHEMA } from "../logs/judging/replayer.js";
-import type { ReplayResult } from "../logs/state/types.js";
+import type { ReplayResult } from "../logs/judging/types.js";
 import type { SkipGroup, Summary } from "../logs/summary.js";
 import { argumentsLimitProblem } from "../mender/limits.js";
 import { adviceFor, problemLines } from "../mender/wording/messages.js";

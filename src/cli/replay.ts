@@ -1,10 +1,11 @@
 import type { LiveServer } from "../commands/replay/live-server.js";
+import { entriesInStore } from "../commands/replay/stored-calls.js";
 import { asObject } from "../json/values.js";
 import { findAgentLogs, findLogs, STDIN } from "../logs/find-logs.js";
 import type { KnownTool } from "../logs/judging/find-tool.js";
 import { Replayer } from "../logs/judging/replayer.js";
 import { isInSpan, matches } from "../logs/judging/results.js";
-import { entriesInLogs, entriesInStore } from "../logs/sources.js";
+import { entriesInLogs } from "../logs/sources.js";
 import { definitionsIn } from "../logs/state/definitions.js";
 import type { Entry } from "../logs/state/types.js";
 import { Summary } from "../logs/summary.js";

@@ -1,5 +1,5 @@
-import { type AgentName, agentOfClient } from "../agents/index.js";
-import { toolsOfAgent } from "../logs/judging/agent-tools.js";
+import { agentOfClient } from "../agents/index.js";
+import { toolsOfAgent } from "../logs/agent-tools.js";
 import type { SchemaSources } from "../logs/judging/choose-schema.js";
 import type { KnownTool } from "../logs/judging/find-tool.js";
 import type { ToolSpec } from "../mender/types.js";
@@ -25,7 +25,7 @@ export function schemaSources(reader: StoreConnection, given: KnownTool[]): Sche
     }
   };
   let stored: KnownTool[] | undefined;
-  const byAgent = new Map<AgentName, ReadonlyMap<string, ToolSpec>>();
+  const byAgent = new Map<string, ReadonlyMap<string, ToolSpec>>();
   return {
     given,
     stored() {

@@ -4,7 +4,12 @@ import { openaiChatDialect } from "./openai-chat/dialect.js";
 import { openaiResponsesDialect } from "./openai-responses/dialect.js";
 import type { Dialect } from "./types.js";
 
-const DIALECTS: readonly Dialect[] = [openaiChatDialect, openaiResponsesDialect, anthropicDialect, geminiDialect];
+export const DIALECTS: readonly Dialect[] = [
+  openaiChatDialect,
+  openaiResponsesDialect,
+  anthropicDialect,
+  geminiDialect,
+];
 
 /** The dialect in which a POST to this path asks a model for a reply. */
 export function dialectAt(path: string): Dialect | undefined {

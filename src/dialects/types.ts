@@ -1,6 +1,7 @@
 import type { HistoryEntry, PastResult, WireCall } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
 import type { ToolSpec } from "../mender/types.js";
+import type { LogForm } from "./log-form.js";
 
 // What the four dialects have in common. Each keeps its own objects under `wire`, so that nothing unknown is lost.
 
@@ -134,6 +135,7 @@ export interface Dialect {
   /** Whether each event of a stream has an `event:` line with its type. */
   readonly namesEvents: boolean;
   readonly messages: MessageForm;
+  readonly logs?: LogForm;
   /** The query that makes the upstream list all its models at once. */
   readonly wholeListQuery?: string;
   /** Undefined for a body of another shape. */

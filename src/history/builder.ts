@@ -32,8 +32,8 @@ export class HistoryBuilder {
   /** The calls that had no result yet when the next step began. */
   readonly #overdueIds = new Set<string | undefined>();
 
-  userSpoke(text: string): void {
-    this.history.push({ role: "user", text });
+  userSpoke(text: string, parts?: unknown): void {
+    this.history.push({ role: "user", text, parts });
     this.#isStepOpen = false;
   }
 

@@ -21,6 +21,8 @@ export interface Result {
 export interface UserMessage {
   role: "user";
   text: string;
+  /** The parts that `text` joins, where the source has such. An agent may add parts of its own. */
+  parts?: unknown;
 }
 
 /** What the model said in one go, with the results of its calls. */

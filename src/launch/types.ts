@@ -1,11 +1,22 @@
-import type { Routes } from "../commands/run/routes.js";
-
 export type Env = Record<string, string | undefined>;
 
 /** Both throw an error that names the file and the cause. */
 export interface FileReader {
   readText(path: string): string;
   readJson(path: string): unknown;
+}
+
+/** OpenAI's clients expect the API's version in their base URL. Anthropic's and Google's add it themselves. */
+export type BaseStyle = "versioned" | "bare";
+
+/** Hands out the gateway's addresses. */
+export interface Addresses {
+  /** The user's own choice, which stands in for the provider that the agent would have used. */
+  readonly upstream?: URL | undefined;
+  /** The address to give the agent in place of `address`, which was found in `source`. */
+  to(address: string, source: string): string;
+  /** The address that leads to `--upstream`, if that was given. */
+  toUpstream(style: BaseStyle): string | undefined;
 }
 
 /** What an agent is about to be started with. */
@@ -16,9 +27,14 @@ export interface Launch {
   cwd: string;
   home: string;
   files: FileReader;
-  routes: Routes;
+  routes: Addresses;
   /** Writes a private file that lasts as long as the run, and returns its path. */
   writeTemporary(name: string, text: string): string;
+  /** Writes a plug-in that sends the agent's model requests through the gateway, and returns its path. */
+  writeFetchHook(): string;
+  // The parsers are handed in, since every entry point loads the agents and only `run` needs these.
+  toml: typeof import("smol-toml");
+  parseJsonc: typeof import("jsonc-parser").parse;
 }
 
 /** What to change so that the agent's requests come to the gateway. */
@@ -29,12 +45,4 @@ export interface Redirection {
   warnings?: string[];
   /** Files into which the agent may save the address that it was given. */
   savesTo?: string[];
-}
-
-export interface Agent {
-  command: string;
-  /** Matches its npm packages, in a package name or a path. */
-  packages: RegExp;
-  /** Throws, saying what to set, if the agent cannot be redirected. */
-  redirect(launch: Launch): Redirection;
 }

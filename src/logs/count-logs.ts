@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { Settings } from "../mender/settings.js";
 import { Conversation } from "../pipeline/conversation.js";
 import { parsedArguments } from "../pipeline/model-call.js";
@@ -9,10 +10,13 @@ import type { Filter } from "../telemetry/types.js";
 import { Findings } from "./findings.js";
 import type { Replayer } from "./judging/replayer.js";
 import { isInSpan, matches, resultOf } from "./judging/results.js";
-import type { Entry, Judgement, PastCall, Reply } from "./state/types.js";
+import type { Judgement } from "./judging/types.js";
+import type { Entry, LoggedCall, LoggedReply } from "./state/types.js";
 
 /** The store lets calls go when too many are waiting, which suits live traffic and not a log. */
 const CALLS_PER_WRITE = 100;
+/** A log of requests may hold several conversations at once. */
+const OPEN_CONVERSATIONS = 16;
 
 /** Counts logged calls as the gateway would have in observe mode, with their loops and the model's own retries. */
 export class LogCounter {
@@ -20,8 +24,10 @@ export class LogCounter {
   readonly findings = new Findings();
   storedCalls = 0;
   readonly #pipeline: Pipeline;
-  #conversation = new Conversation({});
-  #reply: Reply | undefined;
+  readonly #sessions = new LRUCache<string, { conversation: Conversation; userTurn?: number | undefined }>({
+    max: OPEN_CONVERSATIONS,
+  });
+  #reply: LoggedReply | undefined;
   #madeAt = 0;
 
   constructor(
@@ -53,10 +59,16 @@ export class LogCounter {
     this.#count(call, judgement, verdict, replayed.tool ?? call.name, replayed.server);
   }
 
-  #count(call: PastCall, judgement: Judgement, verdict: Verdict, toolName: string, server: string | undefined): void {
-    const { id, model, agent, time, reply, truncated, status, error = "" } = call;
-    if (reply?.session !== this.#reply?.session) this.#conversation = new Conversation({});
-    const conversation = this.#conversation;
+  #conversationOf({ session, userTurn }: LoggedReply = { session: "" }): Conversation {
+    const known = this.#sessions.get(session) ?? { conversation: new Conversation({}) };
+    if (known.userTurn !== userTurn) known.conversation.userSpoke();
+    this.#sessions.set(session, { ...known, userTurn });
+    return known.conversation;
+  }
+
+  #count(call: LoggedCall, judgement: Judgement, verdict: Verdict, toolName: string, server: string | undefined): void {
+    const { id, model, agent, time, reply, truncated, status, unmarkedResult, error = "" } = call;
+    const conversation = this.#conversationOf(reply);
     // The calls of one reply were all made before any was answered, so none is a retry of another.
     if (reply !== this.#reply) [this.#reply, this.#madeAt] = [reply, conversation.answers];
     const wasLeaked = call.leaked !== undefined;
@@ -73,6 +85,7 @@ export class LogCounter {
         { ...exchange, arguments: parsedArguments(exchange.arguments) ?? exchange.arguments, madeAt: this.#madeAt },
         {
           failure: status === "failed" ? error : undefined,
+          unmarkedResult,
           problems: result.outcome === "rejected" ? result.problems : [],
         },
       );

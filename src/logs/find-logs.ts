@@ -1,11 +1,15 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
+import { AGENTS } from "../agents/index.js";
+import type { LogPlace } from "../agents/types.js";
 
 export const STDIN = "-";
-const LOG_NAME = /(?:\.(?:jsonl?|ndjson|log|txt)(?:\.zst|\.gz)?|(?:^|[\\/])opencode[^\\/]*\.db)$/i;
-const JSON_LINES = /\.jsonl(?:\.zst|\.gz)?$/;
-const CHAT = /(?:^|[\\/])(?:chats|subagents)[\\/].*\.jsonl?$(?<!\.(?:meta|runtime)\.json)/;
+const TEXT_LOG = /\.(?:jsonl?|ndjson|log|txt)(?:\.zst|\.gz)?$/i;
+const ANY_LOG = {
+  test: (path: string): boolean =>
+    TEXT_LOG.test(path) || AGENTS.some(({ database }) => database?.names.test(basename(path))),
+};
 
 export interface LogFile {
   path: string;
@@ -13,15 +17,10 @@ export interface LogFile {
   changedAt: number;
 }
 
-interface Place {
-  folder: string;
-  /** Tested on the path within the folder. */
-  names: RegExp;
-  depth: number;
-}
+type Place = Omit<LogPlace, "names"> & { names: Pick<RegExp, "test"> };
 
 /** A folder that cannot be listed is returned as a file, so that it is reported when it cannot be read. */
-function filesIn({ folder, names, depth }: Place, within = ""): LogFile[] {
+function filesIn({ folder, names, depth = Infinity }: Place, within = ""): LogFile[] {
   try {
     return readdirSync(join(folder, within), { withFileTypes: true })
       .sort((a, b) => (a.name < b.name ? -1 : 1))
@@ -44,34 +43,18 @@ export function findLogs(paths: readonly string[]): LogFile[] {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new Error(`cannot read ${path}: no such file or folder`);
     if (!stats.isDirectory()) return [{ path, size: stats.size, changedAt: stats.mtimeMs }];
-    const files = filesIn({ folder: path, names: LOG_NAME, depth: Infinity });
+    const files = filesIn({ folder: path, names: ANY_LOG });
     if (files.length === 0) throw new Error(`${path} holds no .json, .jsonl, .ndjson, .log or .txt file`);
     return files;
   });
 }
 
-/** Where the six agents keep their logs, as their own variables set it. */
 function usualPlaces(): Place[] {
-  const { env } = process;
   const home = homedir();
-  const claude = env.CLAUDE_CONFIG_DIR ? [env.CLAUDE_CONFIG_DIR] : [".claude", ".config/claude"];
-  const codex = env.CODEX_HOME || ".codex";
-  const qwen = env.QWEN_RUNTIME_DIR || env.QWEN_HOME || ".qwen";
-  const place = (names: RegExp, ...parts: string[]): Place => ({
-    folder: resolve(home, ...parts.map((part) => part.replace(/^~(?=$|[\\/])/, home))),
-    names,
-    depth: Infinity,
-  });
-  return [
-    ...claude.map((folder) => place(JSON_LINES, folder, "projects")),
-    place(JSON_LINES, codex, "sessions"),
-    place(JSON_LINES, codex, "archived_sessions"),
-    place(CHAT, env.GEMINI_CLI_HOME || home, ".gemini/tmp"),
-    { ...place(/^opencode.*\.db$/, env.XDG_DATA_HOME || ".local/share", "opencode"), depth: 1 },
-    place(JSON_LINES, env.PI_CODING_AGENT_SESSION_DIR || join(env.PI_CODING_AGENT_DIR || ".pi/agent", "sessions")),
-    place(CHAT, qwen, "projects"),
-    place(CHAT, qwen, "tmp"),
-  ];
+  return AGENTS.flatMap((agent) => agent.logPlaces(process.env)).map((place) => ({
+    ...place,
+    folder: resolve(home, place.folder.replace(/^~(?=$|[\\/])/, home)),
+  }));
 }
 
 /** What `--logs` names: its paths or, with none, the agents' logs on this machine. Each once, the oldest first. */

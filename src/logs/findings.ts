@@ -1,7 +1,7 @@
-import type { AgentName } from "../agents/index.js";
 import type { Verdict } from "../pipeline/verdict.js";
 import { failsAnyway } from "./judging/agent-objections.js";
-import type { Judgement, PastCall, ReplayResult, Reply } from "./state/types.js";
+import type { Judgement, ReplayResult } from "./judging/types.js";
+import type { LoggedCall, LoggedReply } from "./state/types.js";
 import { Summary } from "./summary.js";
 
 /** What a set of logs holds, and what toolmend would have changed in it. */
@@ -18,10 +18,10 @@ export class Findings extends Summary {
   };
   /** Calls that the agent accepted and that our schema for it does not. They count as valid. */
   ofOtherVersions = 0;
-  readonly agents = new Map<AgentName, { calls: number; saved: number }>();
-  #lastLeak: Reply | undefined;
+  readonly agents = new Map<string, { calls: number; saved: number }>();
+  #lastLeak: LoggedReply | undefined;
 
-  addCall(call: PastCall, judgement: Judgement, action: Verdict["action"], result: ReplayResult): void {
+  addCall(call: LoggedCall, judgement: Judgement, action: Verdict["action"], result: ReplayResult): void {
     this.add(result);
     if (judgement.isOtherVersion) this.ofOtherVersions++;
     const kind = this.#savingFor(call, judgement, action, result);
@@ -33,7 +33,7 @@ export class Findings extends Summary {
   }
 
   #savingFor(
-    call: PastCall,
+    call: LoggedCall,
     judgement: Judgement,
     action: Verdict["action"],
     { silentDamage }: ReplayResult,

@@ -1,44 +1,24 @@
-import { claudeCode } from "../agents/claude/log.js";
-import { codex } from "../agents/codex/log.js";
-import { geminiCli } from "../agents/gemini/log.js";
-import { opencodeRecords } from "../agents/opencode/database.js";
-import { opencode } from "../agents/opencode/log.js";
-import { pi } from "../agents/pi/log.js";
-import { qwenCode } from "../agents/qwen/log.js";
+import { AGENTS } from "../agents/index.js";
+import type { DatabaseRecord } from "../agents/types.js";
+import { DIALECTS } from "../dialects/index.js";
 import { asString, isObject, type JsonObject, tryParseJson } from "../json/values.js";
 import { errorText } from "../text/display.js";
-import { anthropic } from "./readers/anthropic.js";
 import { ClaudeDesktopReader } from "./readers/claude-desktop.js";
-import { fixture } from "./readers/fixture.js";
-import { gemini } from "./readers/gemini.js";
-import { mcp } from "./readers/mcp.js";
-import { openaiChat } from "./readers/openai-chat.js";
-import { openaiResponses } from "./readers/openai-responses.js";
-import { plain } from "./readers/plain.js";
-import type { Reader } from "./readers/reader.js";
+import { readFixture } from "./readers/fixture.js";
+import { readMcp } from "./readers/mcp.js";
+import { readModelApi } from "./readers/model-api.js";
+import { readPlainCall } from "./readers/plain.js";
 import { NOT_JSON, RecordScanner } from "./records.js";
-import type { LogState } from "./state/log-state.js";
+import type { LogState, Reader } from "./state/log-state.js";
 import type { Entry } from "./state/types.js";
 
+/** A session log has many kinds of line that say nothing about calls; they are not reported as unreadable. */
+const SESSION_READERS = AGENTS.map(({ readLog }) => readLog);
 /** The first that knows a record takes it. */
-const READERS: readonly Reader[] = [
-  plain,
-  mcp,
-  fixture,
-  geminiCli,
-  gemini,
-  qwenCode,
-  claudeCode,
-  codex,
-  pi,
-  opencode,
-  anthropic,
-  openaiChat,
-  openaiResponses,
-];
+const READERS: readonly Reader[] = [readPlainCall, readMcp, readFixture, ...SESSION_READERS, readModelApi];
 /** Where loggers and batch files put a request or a response. */
 const ENVELOPE_KEYS = ["request", "body", "response", "message"];
-const HISTORY_KEYS = ["messages", "contents", "input"];
+const HISTORY_KEYS = DIALECTS.map(({ messages }) => messages.key);
 /** Records of no known format are reported only after this many, since a session log may open with such lines. */
 const UNKNOWN_LOOKAHEAD = 200;
 
@@ -66,8 +46,8 @@ class Dispatcher {
 
   #read(record: JsonObject, depth: number): boolean {
     this.log.setTime(record.timestamp ?? record.created ?? record.created_at ?? record.startTime);
-    const reader = READERS.find((candidate) => candidate.read(record, this.log));
-    this.#isSessionLog ||= reader?.isSessionLog === true;
+    const reader = READERS.find((candidate) => candidate(record, this.log));
+    this.#isSessionLog ||= reader !== undefined && SESSION_READERS.includes(reader);
     if (depth === 2) return reader !== undefined;
     // LiteLLM and others write a response beside the fields of its request.
     const keys = !reader ? ENVELOPE_KEYS : HISTORY_KEYS.some((key) => key in record) ? ["response"] : [];
@@ -102,9 +82,18 @@ export async function* readText(log: LogState, chunks: AsyncIterable<Buffer>): A
   dispatcher.reportUnknown();
 }
 
+function recordsInDatabase(path: string): Iterable<DatabaseRecord> {
+  const keepers = AGENTS.filter(({ database }) => database);
+  for (const { database } of keepers) {
+    const records = database?.open(path);
+    if (records) return records;
+  }
+  throw new Error(`it is a SQLite file, but not ${keepers.map(({ title }) => `${title}'s`).join(" or ")}`);
+}
+
 export async function* readDatabase(log: LogState, onBytes: (count: number) => void): AsyncGenerator<Entry[]> {
   const dispatcher = new Dispatcher(log);
-  for (const { id, record, size } of opencodeRecords(log.name)) {
+  for (const { id, record, size } of recordsInDatabase(log.name)) {
     if (record) dispatcher.record(record, `${log.name}:${id}`, size);
     else log.unreadable(`${log.name}:${id}`, NOT_JSON);
     onBytes(size);

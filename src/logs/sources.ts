@@ -1,8 +1,5 @@
 import { closeSync, createReadStream, openSync, readSync } from "node:fs";
-import type { CallWithTool } from "../telemetry/store/call-queries.js";
-import { storedCalls } from "../telemetry/store/call-queries.js";
-import type { StoreConnection } from "../telemetry/store/connection.js";
-import type { CallFilter, StoredCall } from "../telemetry/types.js";
+import { WORDINGS } from "../agents/index.js";
 import { errorText } from "../text/display.js";
 import { type LogFile, STDIN } from "./find-logs.js";
 import { readDatabase, readText } from "./read-log.js";
@@ -46,7 +43,7 @@ function entriesInFile(file: LogFile, log: LogState, onBytes: (count: number) =>
 export async function* entriesInLogs(files: readonly LogFile[], reading: Reading): AsyncGenerator<Entry[]> {
   const seen = new Seen();
   for (const file of files) {
-    const log = new LogState(file.path === STDIN ? "stdin" : file.path, file.changedAt, seen, reading);
+    const log = new LogState(file.path === STDIN ? "stdin" : file.path, file.changedAt, seen, WORDINGS, reading);
     try {
       yield* entriesInFile(file, log, (count) => reading.onBytes?.(count));
     } catch (error) {
@@ -54,37 +51,4 @@ export async function* entriesInLogs(files: readonly LogFile[], reading: Reading
     }
     yield log.take(true);
   }
-}
-
-function whyUnusable({ capped, replayable, problems }: StoredCall): string | undefined {
-  if (capped) return "the arguments were over the store's size cap";
-  if (!replayable) return "it came as text, or redaction or a check that only Zod could make changes how it is judged";
-  // We stopped such a call for its repeats, which say nothing about the rules.
-  return problems[0]?.code === "loop" ? "refused as a repeat of an earlier failure" : undefined;
-}
-
-export function storedEntry({ call, tool }: CallWithTool): Entry {
-  const { name, model, server, truncated, redacted, outcome } = call;
-  const wasChecked = tool !== undefined || call.problems[0]?.code === "unknown-tool";
-  return {
-    source: `#${call.id}`,
-    call: {
-      name,
-      arguments: call.arguments,
-      id: call.callId ?? undefined,
-      model,
-      server,
-      truncated,
-      redacted,
-      offered: wasChecked ? { tools: tool ? [tool] : [], isComplete: true } : undefined,
-      status: call.status ?? undefined,
-      error: call.error ?? undefined,
-      unusable: whyUnusable(call),
-      recorded: { outcome, name: call.tool, arguments: call.repairedArguments },
-    },
-  };
-}
-
-export function* entriesInStore(reader: StoreConnection, filter: CallFilter): Generator<Entry[]> {
-  for (const stored of storedCalls(reader, filter)) yield [storedEntry(stored)];
 }

@@ -1,4 +1,4 @@
-import type { ReplayResult } from "./state/types.js";
+import type { ReplayResult } from "./judging/types.js";
 
 const MAX_KEYS = 1000;
 const PLACES_PER_REASON = 3;

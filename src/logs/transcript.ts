@@ -1,3 +1,4 @@
+import { ownWords } from "../context/own-words.js";
 import type { History } from "../history/types.js";
 import { findLogs } from "./find-logs.js";
 import { entriesInLogs } from "./sources.js";
@@ -17,7 +18,7 @@ export interface LoggedTranscript {
 /** The conversation in any log that replay reads. `path` may be `-`, or a folder, which stands for its newest log. */
 export async function readTranscript(path: string): Promise<LoggedTranscript> {
   const file = findLogs([path]).reduce((newest, other) => (other.changedAt >= newest.changedAt ? other : newest));
-  const transcript = new TranscriptBuilder();
+  const transcript = new TranscriptBuilder(ownWords);
   let unreadable: LoggedTranscript["unreadable"];
   for await (const entries of entriesInLogs([file], { transcript })) {
     for (const entry of entries) {

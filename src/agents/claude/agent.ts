@@ -1,9 +1,26 @@
-import type { Agent } from "../types.js";
+import { type Agent, JSON_LINES } from "../types.js";
+import { redirect } from "./launch.js";
+import { readClaudeLog } from "./log.js";
 
 export const claude: Agent = {
+  command: "claude",
   title: "Claude Code",
+  packages: /^@anthropic-ai\/claude-code/,
   client: /^claude-(?:cli|code)/i,
   sessionHeaders: ["x-claude-code-session-id", "x-claude-code-agent-id"],
+  redirect,
+  logPlaces: (env) =>
+    (env.CLAUDE_CONFIG_DIR ? [env.CLAUDE_CONFIG_DIR] : [".claude", ".config/claude"]).map((home) => ({
+      folder: `${home}/projects`,
+      names: JSON_LINES,
+    })),
+  readLog: readClaudeLog,
+  database: undefined,
+  quirks: {},
+  objections: {
+    name: /^(?:<tool_use_error>)?(?:Error: )?No such tool available/,
+    arguments: /^(?:<tool_use_error>)?InputValidationError/,
+  },
   wordings: {
     failure: [/<tool_use_error>/, /the user doesn't want to/],
     timedOut: [],

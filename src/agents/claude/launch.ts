@@ -3,7 +3,7 @@ import { tryParseJson } from "../../json/values.js";
 import { flagValue, withoutFlag } from "../../launch/flags.js";
 import { bypassProxy } from "../../launch/no-proxy.js";
 import { isOn, merge, objectAt, readSettings, type Settings, systemFolder, textAt } from "../../launch/settings.js";
-import type { Agent, Env, Launch, Redirection } from "../../launch/types.js";
+import type { Env, Launch, Redirection } from "../../launch/types.js";
 
 const CLOUDS = ["BEDROCK", "VERTEX", "FOUNDRY", "MANTLE"].map((cloud) => `CLAUDE_CODE_USE_${cloud}`);
 
@@ -23,7 +23,7 @@ function savedSettings(launch: Launch): Settings[] {
   return [join(env.CLAUDE_CONFIG_DIR || home, ".claude.json"), ...paths].map((path) => readSettings(launch, path));
 }
 
-function redirect(launch: Launch): Redirection {
+export function redirect(launch: Launch): Redirection {
   const { args, routes } = launch;
   const managedPath = join(
     systemFolder("claude-code", "ClaudeCode", "Program Files/ClaudeCode"),
@@ -46,5 +46,3 @@ function redirect(launch: Launch): Redirection {
     args: ["--settings", launch.writeTemporary("settings.json", settings), ...withoutFlag(args, "--settings")],
   };
 }
-
-export const claude: Agent = { command: "claude", packages: /^@anthropic-ai\/claude-code/, redirect };

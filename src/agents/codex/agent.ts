@@ -1,9 +1,23 @@
-import type { Agent } from "../types.js";
+import { type Agent, JSON_LINES } from "../types.js";
+import { redirect } from "./launch.js";
+import { readCodexLog } from "./log.js";
 
 export const codex: Agent = {
+  command: "codex",
   title: "Codex",
+  packages: /^@openai\/codex(?:$|-(?:linux|darwin|win32))/,
   client: /^codex/i,
   sessionHeaders: ["session-id"],
+  redirect,
+  logPlaces: (env) =>
+    ["sessions", "archived_sessions"].map((name) => ({
+      folder: `${env.CODEX_HOME || ".codex"}/${name}`,
+      names: JSON_LINES,
+    })),
+  readLog: readCodexLog,
+  database: undefined,
+  quirks: { hadNoNamespaces: true },
+  objections: { name: /^unsupported (?:custom tool )?call/, arguments: /^failed to parse function arguments/ },
   wordings: {
     failure: [/unsupported (?:custom tool )?call/, /apply_patch verification failed/],
     timedOut: [],

@@ -1,8 +1,7 @@
 import { join } from "node:path";
-import { parse, TomlError } from "smol-toml";
 import { flagUses, flagValue, hasFlag } from "../../launch/flags.js";
 import { isFile, merge, objectAt, readPlainText, readSettings, type Settings, textAt } from "../../launch/settings.js";
-import type { Agent, Launch, Redirection } from "../../launch/types.js";
+import type { Launch, Redirection } from "../../launch/types.js";
 
 const LOCAL_PORTS: Record<string, string> = { ollama: "11434", lmstudio: "1234" };
 
@@ -12,26 +11,26 @@ function codexHome({ env, home }: Launch): string {
 
 function readToml(launch: Launch, path: string): Settings {
   try {
-    return isFile(path) ? parse(readPlainText(launch, path), { integersAsBigInt: "asNeeded" }) : {};
+    return isFile(path) ? launch.toml.parse(readPlainText(launch, path), { integersAsBigInt: "asNeeded" }) : {};
   } catch (error) {
     // The parser's own message quotes the file, which may hold a key.
-    throw error instanceof TomlError ? new Error(`${path}: line ${error.line} is not valid TOML`) : error;
+    throw error instanceof launch.toml.TomlError ? new Error(`${path}: line ${error.line} is not valid TOML`) : error;
   }
 }
 
 /** As in Codex, a value that is not TOML is a string. */
-function parseValue(text: string): unknown {
+function parseValue({ toml }: Launch, text: string): unknown {
   try {
-    return parse(`value = ${text}`).value;
+    return toml.parse(`value = ${text}`).value;
   } catch {
     return text.trim();
   }
 }
 
-function parseOverride(text: string): Settings {
+function parseOverride(launch: Launch, text: string): Settings {
   const [path = "", ...value] = text.split("=");
   const keys = path.trim().split(".");
-  return objectAt(keys.reduceRight((inner, key) => ({ [key]: inner }), parseValue(value.join("="))));
+  return objectAt(keys.reduceRight((inner, key) => ({ [key]: inner }), parseValue(launch, value.join("="))));
 }
 
 /** A project's own config is left out, since Codex takes no provider from it. */
@@ -41,7 +40,7 @@ function readConfig(launch: Launch): Settings {
   const names = hasFlag(args, "--ignore-user-config") ? [] : ["config", ...(profile ? [`${profile}.config`] : [])];
   const paths = ["/etc/codex/config.toml", ...names.map((name) => join(codexHome(launch), `${name}.toml`))];
   const saved = merge(...paths.map((path) => readToml(launch, path)));
-  const overrides = flagUses(args, "--config", "-c").map(({ value }) => parseOverride(value));
+  const overrides = flagUses(args, "--config", "-c").map(({ value }) => parseOverride(launch, value));
   // Older versions keep their profiles in the one file.
   const chosen = profile ?? textAt(merge(saved, ...overrides), "profile") ?? "";
   return merge(saved, objectAt(saved, "profiles", chosen), ...overrides);
@@ -84,7 +83,7 @@ function overridesFor(launch: Launch, config: Settings, provider: string): strin
   return [`${key}="${route}"`];
 }
 
-function redirect(launch: Launch): Redirection {
+export function redirect(launch: Launch): Redirection {
   const { args } = launch;
   if (flagValue(args, "--remote")) throw new Error("its server makes the requests; start that with toolmend run");
   const config = readConfig(launch);
@@ -97,5 +96,3 @@ function redirect(launch: Launch): Redirection {
   const at = flagUses(args, "--config", "-c").at(-1)?.end ?? 0;
   return { args: [...args.slice(0, at), ...words, ...args.slice(at)] };
 }
-
-export const codex: Agent = { command: "codex", packages: /^@openai\/codex(?:$|-(?:linux|darwin|win32))/, redirect };

@@ -1,16 +1,17 @@
 import { contentText } from "../../dialects/fields.js";
+import { openaiResponsesDialect } from "../../dialects/openai-responses/dialect.js";
+import { responsesReply } from "../../dialects/openai-responses/reply.js";
 import { asArray, asObject, asString, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import { readItem } from "../../logs/readers/openai-responses.js";
-import type { Reader } from "../../logs/readers/reader.js";
 import type { LogState } from "../../logs/state/log-state.js";
 import { digest } from "../../logs/state/repeats.js";
+import { readTurn } from "../../logs/state/turns.js";
 
 const LINE_TYPES = ["session_meta", "turn_context", "response_item", "event_msg"];
-/** A result has no error flag, so Codex's own wording has to tell. */
+/** Codex has no error flag. It marks a result by the exit code in its header, or else by these words. */
 const FAILURE = /^(?:unsupported |unable to |aborted|(?:\w+ ){0,2}(?:failed|rejected|error)\b)/i;
 const EXIT_CODE = /^(?:Process exited with code |Exit code: )(-?\d+)$|"metadata":\{"exit_code":(-?\d+)/m;
 
-function hasFailed(output: string): boolean {
+function isMarkedAsError(output: string): boolean {
   // What a command prints comes after the header, and may look like it.
   const [, inText, inJson] = EXIT_CODE.exec(output.split(/^Output:$/m, 1)[0] ?? "") ?? [];
   const code = inText ?? inJson;
@@ -18,12 +19,12 @@ function hasFailed(output: string): boolean {
 }
 
 function readOutput({ call_id: id, output }: JsonObject, log: LogState): void {
-  const call = log.find(id);
+  const call = log.waiting.find(id);
   // An event may have told already.
   if (!call || call.status) return;
   const text = contentText(asObject(output).content ?? output);
   // The text of an MCP server's answer does not show whether it is an error.
-  log.answer(call, hasFailed(text) || (call.name.startsWith("mcp__") ? undefined : false), text);
+  log.answer(call, isMarkedAsError(text) || (call.name.startsWith("mcp__") ? undefined : false), text);
 }
 
 /** An event repeats an MCP call with its real server and tool, and is the only place that says how it ended. */
@@ -35,7 +36,7 @@ function readVerdict(
   log: LogState,
 ): void {
   const names = { name: String(tool), server: asString(server) };
-  const waiting = log.find(id);
+  const waiting = log.waiting.find(id);
   // In code mode there is no item for the call, only this event.
   const call = waiting ?? log.call({ ...names, arguments: args, id: asString(id), isNamedByHost: true }, "by-id");
   if (waiting && !waiting.offered) Object.assign(waiting, names);
@@ -69,12 +70,10 @@ function readEvent(event: JsonObject, log: LogState): void {
 }
 
 /** Recent versions say which parts of a user message are their own. */
-function withoutOwnParts(item: JsonObject): JsonObject {
+function usersParts(item: JsonObject): unknown {
   const kinds = asArray(asObject(item.internal_chat_message_metadata_passthrough).content_item_kinds);
   const isUsers = (_part: unknown, index: number): boolean => String(kinds[index] ?? "user.").startsWith("user.");
-  return item.role === "user" && kinds.length > 0
-    ? { ...item, content: objectsIn(item.content).filter(isUsers) }
-    : item;
+  return kinds.length > 0 ? objectsIn(item.content).filter(isUsers) : item.content;
 }
 
 function readResponseItem(item: JsonObject, log: LogState): void {
@@ -83,27 +82,31 @@ function readResponseItem(item: JsonObject, log: LogState): void {
     return;
   }
   // A fork copies its parent's turns with new times. Some models number their calls from 0 in every reply.
-  log.placeCalls(log.conversation);
-  readItem(withoutOwnParts(item), log, "by-id", { isNamedByHost: true });
+  log.repeats.nextItemOf(log.conversation ?? log.name);
+  if (item.role === "user") {
+    log.transcript?.user(usersParts(item));
+    return;
+  }
+  // A rollout may leave out the type of a part.
+  const content = item.role === "assistant" ? [{ type: "output_text", text: contentText(item.content) }] : [];
+  for (const turn of responsesReply([{ ...item, content }], {}).turns)
+    readTurn(log, openaiResponsesDialect, turn, { repetition: "by-id", factsOf: () => ({ isNamedByHost: true }) });
 }
 
-export const codex: Reader = {
-  isSessionLog: true,
-  read(record, log) {
-    const { type, payload } = record;
-    if (typeof type === "string" && isObject(payload)) {
-      if (LINE_TYPES.includes(type)) log.agent = "codex";
-      if (type === "turn_context") [log.model, log.conversation] = [asString(payload.model), payload.turn_id];
-      else if (type === "event_msg") readEvent(payload, log);
-      else readResponseItem(payload, log);
-    } else if (record.record_type === "state") {
-      log.agent = "codex";
-    } else if (type === "function_call" || type === "function_call_output" || (log.agent === "codex" && record.role)) {
-      // The earliest rollouts hold bare items.
-      readResponseItem(record, log);
-    } else {
-      return false;
-    }
-    return true;
-  },
-};
+export function readCodexLog(record: JsonObject, log: LogState): boolean {
+  const { type, payload } = record;
+  if (typeof type === "string" && isObject(payload)) {
+    if (LINE_TYPES.includes(type)) log.agent = "codex";
+    if (type === "turn_context") [log.model, log.conversation] = [asString(payload.model), payload.turn_id];
+    else if (type === "event_msg") readEvent(payload, log);
+    else readResponseItem(payload, log);
+  } else if (record.record_type === "state") {
+    log.agent = "codex";
+  } else if (type === "function_call" || type === "function_call_output" || (log.agent === "codex" && record.role)) {
+    // The earliest rollouts hold bare items.
+    readResponseItem(record, log);
+  } else {
+    return false;
+  }
+  return true;
+}

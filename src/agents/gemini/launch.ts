@@ -13,7 +13,7 @@ import {
   textAt,
   valueAt,
 } from "../../launch/settings.js";
-import type { Agent, Env, Launch, Redirection } from "../../launch/types.js";
+import type { Env, Launch, Redirection } from "../../launch/types.js";
 
 const VARIABLE = "GOOGLE_GEMINI_BASE_URL";
 
@@ -42,7 +42,7 @@ function authFromEnv(env: Env): string | undefined {
   return env.GEMINI_API_KEY || env[VARIABLE] ? "gemini-api-key" : undefined;
 }
 
-function redirect(launch: Launch): Redirection {
+export function redirect(launch: Launch): Redirection {
   const { args, cwd, routes } = launch;
   const home = launch.env.GEMINI_CLI_HOME || launch.home;
   const read = (path: string): Settings => readSettings(launch, path);
@@ -76,5 +76,3 @@ function redirect(launch: Launch): Redirection {
   const address = env[VARIABLE] || "https://generativelanguage.googleapis.com";
   return { env: { [VARIABLE]: routes.toUpstream("bare") ?? routes.to(address, VARIABLE) } };
 }
-
-export const gemini: Agent = { command: "gemini", packages: /^@google\/gemini-cli$/, redirect };

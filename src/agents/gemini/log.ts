@@ -1,11 +1,22 @@
 import { contentText } from "../../dialects/fields.js";
 import { geminiResponse } from "../../dialects/gemini/calls.js";
 import { asObject, asString, isEmpty, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import { answerIn, withoutSchedulingFlag } from "../../logs/readers/gemini.js";
-import type { Reader } from "../../logs/readers/reader.js";
 import type { LogState } from "../../logs/state/log-state.js";
 
 const ENDED = ["success", "error", "cancelled"];
+
+/** What a `functionResponse` says. The CLI puts every failure under `error`. */
+export function answerIn({ response }: JsonObject): { isError: boolean; content: unknown } {
+  const { error, output } = asObject(response);
+  return { isError: error !== undefined, content: error ?? output ?? response };
+}
+
+/** Gemini CLI adds this flag to every schema, so it is no mistake of the model's. */
+export function withoutSchedulingFlag(args: unknown): unknown {
+  if (!isObject(args)) return args;
+  const { wait_for_previous: _flag, ...rest } = args;
+  return rest;
+}
 
 function readMessage(message: JsonObject, log: LogState): void {
   const { type, id, content } = message;
@@ -26,11 +37,11 @@ function readMessage(message: JsonObject, log: LogState): void {
   for (const { name, args, id: callId, status, result } of objectsIn(message.toolCalls)) {
     const sent = {
       name: String(name),
-      arguments: withoutSchedulingFlag(args, log),
+      arguments: withoutSchedulingFlag(args),
       id: asString(callId),
       isNamedByHost: true,
     };
-    const call = log.call(sent, "by-id") ?? log.find(callId);
+    const call = log.call(sent, "by-id") ?? log.waiting.find(callId);
     const response = objectsIn(result).map(geminiResponse).find(isObject);
     const answer = response ? answerIn(response) : { isError: false, content: result };
     if (ENDED.includes(String(status))) log.answer(call, status !== "success" || answer.isError, answer.content);
@@ -38,19 +49,16 @@ function readMessage(message: JsonObject, log: LogState): void {
 }
 
 /** Gemini CLI's chat files: one document in older versions, and then a header with a line for each change. */
-export const geminiCli: Reader = {
-  isSessionLog: true,
-  read(record, log) {
-    if (record.projectHash !== undefined || isObject(record.$set)) {
-      log.agent ??= "gemini";
-      for (const message of objectsIn(record.messages ?? asObject(record.$set).messages)) readMessage(message, log);
-    } else if (record.$rewindTo !== undefined) {
-      log.transcript?.goBackTo(record.$rewindTo);
-    } else if (record.type === "gemini" || (record.type === "user" && "content" in record && "id" in record)) {
-      readMessage(record, log);
-    } else {
-      return false;
-    }
-    return true;
-  },
-};
+export function readGeminiLog(record: JsonObject, log: LogState): boolean {
+  if (record.projectHash !== undefined || isObject(record.$set)) {
+    log.agent ??= "gemini";
+    for (const message of objectsIn(record.messages ?? asObject(record.$set).messages)) readMessage(message, log);
+  } else if (record.$rewindTo !== undefined) {
+    log.transcript?.goBackTo(record.$rewindTo);
+  } else if (record.type === "gemini" || (record.type === "user" && "content" in record && "id" in record)) {
+    readMessage(record, log);
+  } else {
+    return false;
+  }
+  return true;
+}

@@ -2,18 +2,11 @@ import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import type Libsql from "libsql";
-import { asObject, type JsonObject, tryParseJson } from "../../json/values.js";
+import { asObject, tryParseJson } from "../../json/values.js";
+import type { DatabaseRecord, LogDatabase } from "../types.js";
 
 /** Rows are fetched in pages, since one session can hold more than should be in memory. */
 const PAGE_SIZE = 50;
-
-export interface DatabaseRecord {
-  /** The id of its row. */
-  id: string;
-  /** Undefined when a row is not JSON. */
-  record: JsonObject | undefined;
-  size: number;
-}
 
 interface Row {
   id: string;
@@ -41,13 +34,8 @@ function* messagesIn(query: Libsql.Statement, session: string): Generator<Row> {
 }
 
 /** The messages in opencode's SQLite file, oldest session first. Each has the form of an export with one message. */
-export function* opencodeRecords(path: string): Generator<DatabaseRecord> {
-  const database = openToRead(path);
+function* recordsIn(database: Libsql.Database, has: (table: string) => boolean): Generator<DatabaseRecord> {
   try {
-    const tables = database.prepare("SELECT name FROM sqlite_master").all() as { name: string }[];
-    const has = (table: string): boolean => tables.some(({ name }) => name === table);
-    if (!has("session") || !(has("part") || has("session_message")))
-      throw new Error("it is a SQLite file, but not opencode's");
     const pages = (table: string, order: string): Libsql.Statement | undefined =>
       has(table)
         ? database.prepare(`SELECT *, ${order} AS position FROM ${table}
@@ -74,3 +62,15 @@ export function* opencodeRecords(path: string): Generator<DatabaseRecord> {
     database.close();
   }
 }
+
+export const database: LogDatabase = {
+  names: /^opencode.*\.db$/i,
+  open(path) {
+    const file = openToRead(path);
+    const tables = file.prepare("SELECT name FROM sqlite_master").all() as { name: string }[];
+    const has = (table: string): boolean => tables.some(({ name }) => name === table);
+    if (has("session") && (has("part") || has("session_message"))) return recordsIn(file, has);
+    file.close();
+    return undefined;
+  },
+};

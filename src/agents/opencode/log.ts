@@ -1,10 +1,9 @@
 import { contentText } from "../../dialects/fields.js";
 import { asObject, asString, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import type { Reader } from "../../logs/readers/reader.js";
 import { type LogState, sumOfCounts } from "../../logs/state/log-state.js";
-import type { PastCall } from "../../logs/state/types.js";
+import type { LoggedCall } from "../../logs/state/types.js";
 
-function toCall(part: JsonObject): PastCall {
+function toCall(part: JsonObject): LoggedCall {
   const { input, status } = asObject(part.state);
   const call = {
     name: String(part.tool ?? part.name),
@@ -53,13 +52,11 @@ function readMessage(message: JsonObject, log: LogState): void {
 }
 
 /** Exports of versions 1 and 2: one document, with each call and its answer in one part. */
-export const opencode: Reader = {
-  read(record, log) {
-    if (!isObject(record.info) || !Array.isArray(record.messages)) return false;
-    const { id, parentID } = record.info;
-    log.agent = "opencode";
-    if (id === undefined || id !== log.conversation) log.beginSession(id, Boolean(parentID));
-    for (const message of objectsIn(record.messages)) readMessage(message, log);
-    return true;
-  },
-};
+export function readOpencodeLog(record: JsonObject, log: LogState): boolean {
+  if (!isObject(record.info) || !Array.isArray(record.messages)) return false;
+  const { id, parentID } = record.info;
+  log.agent = "opencode";
+  if (id === undefined || id !== log.conversation) log.beginSession(id, Boolean(parentID));
+  for (const message of objectsIn(record.messages)) readMessage(message, log);
+  return true;
+}

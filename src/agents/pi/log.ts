@@ -1,7 +1,7 @@
 import { anthropicSlots } from "../../dialects/anthropic/reply.js";
 import { SlotCounter, saidIn } from "../../dialects/slots.js";
 import { asArray, asObject, asString, isObject, type JsonObject, objectsIn } from "../../json/values.js";
-import type { Reader } from "../../logs/readers/reader.js";
+import { definitionsIn } from "../../logs/state/definitions.js";
 import { type LogState, sumOfCounts } from "../../logs/state/log-state.js";
 
 /** pi turns broken JSON into `{}`. Recent versions quote the text in an error beside it. */
@@ -37,7 +37,7 @@ function readReply(message: JsonObject, id: unknown, log: LogState): void {
 }
 
 function readResult(message: JsonObject, log: LogState): void {
-  log.answer(log.find(message.toolCallId), message.isError === true, message.content);
+  log.answer(log.waiting.find(message.toolCallId), message.isError === true, message.content);
   const { calls, complete } = asObject(message.nestedCalls ?? asObject(message.details).nestedCalls);
   if (complete === false)
     log.call(
@@ -56,26 +56,23 @@ function readResult(message: JsonObject, log: LogState): void {
   }
 }
 
-export const pi: Reader = {
-  isSessionLog: true,
-  read(record, log) {
-    const { type, message, id, parentId } = record;
-    const isMessage = type === "message" && isObject(message);
-    // Entries of any type are links in the tree of a session.
-    if (!isMessage && type !== "session" && !(log.agent === "pi" && parentId !== undefined)) return false;
-    log.agent = "pi";
-    if (type === "session") log.beginSession(id, false);
-    log.transcript?.goBackTo(parentId);
-    const fields = isMessage ? message : {};
-    if (fields.role === "user") log.transcript?.user(fields.content);
-    else if (fields.role === "assistant") readReply(fields, id, log);
-    else if (fields.role === "toolResult") readResult(fields, log);
-    else if (fields.role === "system")
-      log.addTools(
-        fields.toolsAdded,
-        asArray(fields.toolsRemoved).map((tool) => asObject(tool).name ?? tool),
-      );
-    log.transcript?.mark(id);
-    return true;
-  },
-};
+export function readPiLog(record: JsonObject, log: LogState): boolean {
+  const { type, message, id, parentId } = record;
+  const isMessage = type === "message" && isObject(message);
+  // Entries of any type are links in the tree of a session.
+  if (!isMessage && type !== "session" && !(log.agent === "pi" && parentId !== undefined)) return false;
+  log.agent = "pi";
+  if (type === "session") log.beginSession(id, false);
+  log.transcript?.goBackTo(parentId);
+  const fields = isMessage ? message : {};
+  if (fields.role === "user") log.transcript?.user(fields.content);
+  else if (fields.role === "assistant") readReply(fields, id, log);
+  else if (fields.role === "toolResult") readResult(fields, log);
+  else if (fields.role === "system")
+    log.addTools(
+      definitionsIn(fields.toolsAdded),
+      asArray(fields.toolsRemoved).map((tool) => asObject(tool).name ?? tool),
+    );
+  log.transcript?.mark(id);
+  return true;
+}

@@ -11,7 +11,7 @@ import {
   textAt,
   valueAt,
 } from "../../launch/settings.js";
-import type { Agent, Env, Launch, Redirection } from "../../launch/types.js";
+import type { Env, Launch, Redirection } from "../../launch/types.js";
 
 const URL_FLAGS = ["--openai-base-url", "--openaiBaseUrl"];
 
@@ -99,7 +99,7 @@ function redirectProviders(launch: Launch, { settings, system, env }: Setup): Re
   };
 }
 
-function redirect(launch: Launch): Redirection {
+export function redirect(launch: Launch): Redirection {
   const { args, routes } = launch;
   const [setup, userSetup] = [readSetup(launch, true), readSetup(launch, false)];
   const { settings, env } = setup;
@@ -126,5 +126,3 @@ function redirect(launch: Launch): Redirection {
   if (providers.env) return providers;
   throw new Error(`it names no address; set ${variable} or a baseUrl in modelProviders`);
 }
-
-export const qwen: Agent = { command: "qwen", packages: /^@qwen-code\/qwen-code$/, redirect };

@@ -1,8 +1,9 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { deepEqual, holdsRoundedNumber, type JsonObject } from "../../json/values.js";
+import type { Execution, ReplayResult } from "../../logs/judging/types.js";
 import { definitionsIn } from "../../logs/state/definitions.js";
-import type { Execution, PastCall, ReplayResult } from "../../logs/state/types.js";
+import type { LoggedCall } from "../../logs/state/types.js";
 import type { Risk } from "../../mender/safety/risk.js";
 import type { ToolSpec } from "../../mender/types.js";
 import { textOf } from "../../net/json-rpc.js";
@@ -41,7 +42,7 @@ export class LiveServer {
   }
 
   async execute(
-    call: PastCall,
+    call: LoggedCall,
     { tool: name = "", server, after }: ReplayResult,
     allowed: { allowWrites?: boolean; server?: string },
     riskOf: (tool: ToolSpec) => Risk,

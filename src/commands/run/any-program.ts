@@ -1,6 +1,5 @@
 import { nearestFile, readDotEnv } from "../../launch/settings.js";
-import type { Env, Launch, Redirection } from "../../launch/types.js";
-import type { BaseStyle } from "./routes.js";
+import type { BaseStyle, Env, Launch, Redirection } from "../../launch/types.js";
 
 interface Provider {
   variables: string[];

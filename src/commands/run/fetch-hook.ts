@@ -4,10 +4,10 @@ import type { Launch } from "../../launch/types.js";
  * Writes a module for an agent that loads plug-ins, which sends its model requests through the gateway. Each request
  * names its own provider, so the agent's configs, logins and built-in addresses need no second reading here.
  */
-export function writeFetchHook({ routes, writeTemporary }: Launch): string {
+export function writeFetchHook(route: string, writeTemporary: Launch["writeTemporary"]): string {
   return writeTemporary(
     "toolmend.js",
-    String.raw`const ROUTE = ${JSON.stringify(routes.open)};
+    String.raw`const ROUTE = ${JSON.stringify(route)};
 
 function asksModel(url, body) {
   if (typeof body !== "string" || url.href.startsWith(ROUTE)) return false;

@@ -1,9 +1,13 @@
 import { readFile } from "node:fs/promises";
+import { parse as parseJsonc } from "jsonc-parser";
+import * as toml from "smol-toml";
 import { bypassProxy } from "../../launch/no-proxy.js";
 import type { Env, Launch } from "../../launch/types.js";
 import { errorText } from "../../text/display.js";
 import { redirectAnyProgram } from "./any-program.js";
+import { writeFetchHook } from "./fetch-hook.js";
 import { recognise } from "./recognise.js";
+import type { Routes } from "./routes.js";
 
 export interface Plan {
   words: string[];
@@ -12,10 +16,18 @@ export interface Plan {
   savesTo: string[];
 }
 
+type Setting = Pick<Launch, "env" | "cwd" | "home" | "files" | "writeTemporary"> & { routes: Routes };
+
 /** How to start a command so that it asks the gateway. One that cannot be redirected starts as it is, with a warning. */
-export function planRun(words: string[], setting: Omit<Launch, "args">): Plan {
+export function planRun(words: string[], setting: Setting): Plan {
   const { agent, firstArgument = 1 } = recognise(words) ?? {};
-  const launch = { ...setting, args: words.slice(firstArgument) };
+  const launch: Launch = {
+    ...setting,
+    args: words.slice(firstArgument),
+    writeFetchHook: () => writeFetchHook(setting.routes.open, setting.writeTemporary),
+    toml,
+    parseJsonc,
+  };
   try {
     const { args = launch.args, env, warnings = [], savesTo = [] } = (agent?.redirect ?? redirectAnyProgram)(launch);
     return {

@@ -1,12 +1,6 @@
-import { claude } from "../../agents/claude/launch.js";
-import { codex } from "../../agents/codex/launch.js";
-import { gemini } from "../../agents/gemini/launch.js";
-import { opencode } from "../../agents/opencode/launch.js";
-import { pi } from "../../agents/pi/launch.js";
-import { qwen } from "../../agents/qwen/launch.js";
-import type { Agent } from "../../launch/types.js";
+import { AGENTS } from "../../agents/index.js";
+import type { Agent } from "../../agents/types.js";
 
-const AGENTS: Agent[] = [opencode, codex, claude, pi, qwen, gemini];
 const LAUNCHERS = ["npx", "bunx", "pnpx", "node", "bun", "pnpm", "yarn"];
 const LAUNCHER_VERBS = ["dlx", "exec", "x", "run"];
 const LAUNCHER_FLAGS_WITH_VALUE = ["-p", "--package", "-r", "--require", "--import", "--env-file"];

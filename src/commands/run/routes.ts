@@ -1,8 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Target } from "../../adapters/gateway/routes.js";
-
-/** OpenAI's clients expect the API's version in their base URL. Anthropic's and Google's add it themselves. */
-export type BaseStyle = "versioned" | "bare";
+import type { Addresses, BaseStyle } from "../../launch/types.js";
 
 const HAS_VERSION = /\/v\d[a-z\d]*(?:\/|$)/;
 const ENDPOINT = /\/(?:chat\/completions|responses|messages|models\/[^/]+)\/?(?:\?.*)?$/;
@@ -24,23 +22,20 @@ function parseAddress(text: string, source: string): URL {
 }
 
 /** Hands out the gateway's addresses, one for each provider, and knows where each of them leads. */
-export class Routes {
+export class Routes implements Addresses {
   /** Where the gateway listens. */
   origin = "";
   readonly #upstreams = new Map<string, URL>();
   readonly #secret = randomUUID();
   #replacedOrigin: string | undefined;
 
-  /** `upstream` is the user's own choice, which stands in for the provider that the agent would have used. */
   constructor(readonly upstream?: URL) {}
 
-  /** The address to give the agent in place of `address`, which was found in `source`. */
   to(address: string, source: string): string {
     const url = parseAddress(address, source);
     return this.#add(url, url.pathname.replace(/\/+$/, ""));
   }
 
-  /** The address that leads to `--upstream`, if that was given. */
   toUpstream(style: BaseStyle): string | undefined {
     return this.upstream && this.#add(this.upstream, pathIn(style, this.upstream));
   }

@@ -1,4 +1,5 @@
 import type { Dialect } from "../types.js";
+import { anthropicLogs } from "./logs.js";
 import { readAnthropicReply, writeAnthropicReply } from "./reply.js";
 import { anthropicMessages, readAnthropicRequest, withFailedAnthropicTurn } from "./request.js";
 import { AnthropicStream } from "./stream.js";
@@ -15,6 +16,7 @@ export const anthropicDialect: Dialect = {
   path: /(?<!\/threads\/[^/]+)\/messages\/?$/,
   namesEvents: true,
   messages: anthropicMessages,
+  logs: anthropicLogs,
   wholeListQuery: "limit=1000",
   readRequest: readAnthropicRequest,
   setArguments({ wire }, text) {

@@ -47,7 +47,7 @@ export function readAnthropicRequest(body: JsonObject): ModelRequest | undefined
         blocks.flatMap((block) => anthropicCall(block) ?? []),
       );
     else if (blocks.some(({ type }) => type === "tool_result")) builder.saidBesideResults(contentText(content));
-    else if (role === "user") builder.userSpoke(contentText(content));
+    else if (role === "user") builder.userSpoke(contentText(content), content);
     if (isNeededLater(blocks)) builder.stepIsNeeded();
   }
   // A block that only names a tool must not take the place of its definition.

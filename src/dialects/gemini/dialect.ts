@@ -1,5 +1,6 @@
 import { asObject } from "../../json/values.js";
 import type { Dialect } from "../types.js";
+import { geminiLogs } from "./logs.js";
 import { readGeminiReply, writeGeminiReply } from "./reply.js";
 import { geminiMessages, readGeminiRequest, withFailedGeminiTurn } from "./request.js";
 import { GeminiStream } from "./stream.js";
@@ -11,6 +12,7 @@ export const geminiDialect: Dialect = {
   path: /\/[^/]+:(?:streamG|g)enerateContent$/,
   namesEvents: false,
   messages: geminiMessages,
+  logs: geminiLogs,
   wholeListQuery: "pageSize=1000",
   readRequest: readGeminiRequest,
   setArguments({ wire }, text) {

@@ -54,7 +54,7 @@ export function readGeminiRequest(body: JsonObject, path: string): ModelRequest 
         parts.flatMap((part) => geminiCall(part) ?? []),
       );
     else if (answers.length > 0) builder.saidBesideResults(text);
-    else builder.userSpoke(text);
+    else builder.userSpoke(text, parts);
   }
   const tools = toolSpecsIn(body.tools);
   const config = asObject(body.generationConfig ?? body.generation_config);

@@ -2,6 +2,7 @@ import { asObject } from "../../json/values.js";
 import { openaiError } from "../fields.js";
 import { NO_SIGNATURE } from "../gemini/calls.js";
 import type { Dialect } from "../types.js";
+import { chatLogs } from "./logs.js";
 import { readChatReply, writeChatReply } from "./reply.js";
 import { chatMessages, readChatRequest, withFailedChatTurn } from "./request.js";
 import { ChatStream } from "./stream.js";
@@ -11,6 +12,7 @@ export const openaiChatDialect: Dialect = {
   path: /\/chat\/completions\/?$/,
   namesEvents: false,
   messages: chatMessages,
+  logs: chatLogs,
   readRequest: readChatRequest,
   fieldsOfNewCall: (model) =>
     /gemini/i.test(model) ? { extra_content: { google: { thought_signature: NO_SIGNATURE } } } : {},

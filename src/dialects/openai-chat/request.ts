@@ -23,7 +23,7 @@ export function readChatRequest(body: JsonObject): ModelRequest | undefined {
   const builder = new HistoryBuilder();
   let hasSignedThinking = false;
   for (const [index, message] of body.messages.map(asObject).entries()) {
-    if (message.role === "user") builder.userSpoke(contentText(message.content));
+    if (message.role === "user") builder.userSpoke(contentText(message.content), message.content);
     if (message.role === "tool")
       builder.toolAnswered(new ResultIn(message, "content", "text", asString(message.tool_call_id)), message.name);
     if (message.role !== "assistant") continue;

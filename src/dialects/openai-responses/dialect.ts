@@ -1,5 +1,6 @@
 import { openaiError } from "../fields.js";
 import type { Dialect } from "../types.js";
+import { responsesLogs } from "./logs.js";
 import { readResponsesReply, writeResponsesReply } from "./reply.js";
 import { readResponsesRequest, responsesMessages, withFailedResponsesTurn } from "./request.js";
 import { ResponsesStream } from "./stream.js";
@@ -9,6 +10,7 @@ export const openaiResponsesDialect: Dialect = {
   path: /\/responses\/?$/,
   namesEvents: true,
   messages: responsesMessages,
+  logs: responsesLogs,
   readRequest: readResponsesRequest,
   setArguments({ wire }, text) {
     wire.arguments = text;

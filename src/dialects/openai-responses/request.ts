@@ -36,7 +36,7 @@ export function readResponsesRequest(body: JsonObject): ModelRequest | undefined
   for (const [index, item] of items.entries()) {
     const call = responsesCall(item);
     if (isFromModel(item)) builder.modelSpoke(index, item.role ? contentText(item.content) : "", call ? [call] : []);
-    else if (item.role === "user") builder.userSpoke(contentText(item.content));
+    else if (item.role === "user") builder.userSpoke(contentText(item.content), item.content);
     else if (item.type === "function_call_output" || item.type === "custom_tool_call_output")
       builder.toolAnswered(new ResultIn(item, "output", "input_text", asString(item.call_id)));
     if (NEEDED_LATER.test(String(item.type))) builder.stepIsNeeded();

@@ -1,7 +1,7 @@
-import type { AgentName } from "../../agents/index.js";
+import { agentNamed } from "../../agents/index.js";
 import type { RuleSet } from "../../mender/rule-set.js";
 import type { ToolSpec } from "../../mender/types.js";
-import type { PastCall } from "../state/types.js";
+import type { LoggedCall } from "../state/types.js";
 import { objectionTo } from "./agent-objections.js";
 import { findByGarbledName, findByName, type KnownTool, mayBeSameTool } from "./find-tool.js";
 
@@ -11,7 +11,7 @@ export interface SchemaSources {
   /** Asked only when nothing else has the tool. */
   stored(): readonly KnownTool[];
   /** For an agent's log that lacks its schemas. */
-  ofAgent?(agent: AgentName): ReadonlyMap<string, ToolSpec>;
+  ofAgent?(agent: string): ReadonlyMap<string, ToolSpec>;
 }
 
 export type SchemaChoice =
@@ -21,7 +21,7 @@ export type SchemaChoice =
   | { definition?: undefined; alternatives: readonly ToolSpec[] }
   | undefined;
 
-function forAnyCall(call: PastCall, { given, stored }: SchemaSources, rules: RuleSet): SchemaChoice {
+function forAnyCall(call: LoggedCall, { given, stored }: SchemaSources, rules: RuleSet): SchemaChoice {
   const alternatives = call.offered?.tools ?? [];
   const offered = alternatives.map((tool) => ({ tool }));
   const isClosedList = call.offered?.isComplete === true && !call.isNamedByHost;
@@ -39,14 +39,14 @@ function forAnyCall(call: PastCall, { given, stored }: SchemaSources, rules: Rul
 }
 
 /** An agent's call to an MCP server shows that in its name. Its own `write_file` is not some server's. */
-function storedForAgent(call: PastCall, stored: readonly KnownTool[]): ToolSpec | undefined {
+function storedForAgent(call: LoggedCall, stored: readonly KnownTool[]): ToolSpec | undefined {
   const served = stored.filter(
     ({ tool, isAgents }) => !isAgents && (call.server !== undefined || tool.name !== call.name),
   );
-  return findByName({ ...call, isNamedByHost: call.agent === "opencode" }, served);
+  return findByName({ ...call, isNamedByHost: agentNamed(call.agent)?.quirks.hasBareServerPrefix === true }, served);
 }
 
-function forAgentCall(call: PastCall, agent: AgentName, sources: SchemaSources, rules: RuleSet): SchemaChoice {
+function forAgentCall(call: LoggedCall, agent: string, sources: SchemaSources, rules: RuleSet): SchemaChoice {
   const name = call.server === undefined ? call.name : `mcp__${call.server}__${call.name}`;
   const logged = call.offered?.tools ?? [];
   const borrowed = sources.ofAgent?.(agent) ?? new Map<string, ToolSpec>();
@@ -72,6 +72,6 @@ function forAgentCall(call: PastCall, agent: AgentName, sources: SchemaSources, 
 }
 
 /** The schema that is to judge a call, if any may. */
-export function chooseSchema(call: PastCall, sources: SchemaSources, rules: RuleSet): SchemaChoice {
+export function chooseSchema(call: LoggedCall, sources: SchemaSources, rules: RuleSet): SchemaChoice {
   return call.agent ? forAgentCall(call, call.agent, sources, rules) : forAnyCall(call, sources, rules);
 }

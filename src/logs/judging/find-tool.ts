@@ -2,7 +2,7 @@ import { asObject, deepEqual } from "../../json/values.js";
 import type { RuleSet } from "../../mender/rule-set.js";
 import type { ToolSpec } from "../../mender/types.js";
 import { foldKey } from "../../syntax/key-spelling.js";
-import type { PastCall } from "../state/types.js";
+import type { LoggedCall } from "../state/types.js";
 
 export interface KnownTool {
   tool: ToolSpec;
@@ -31,7 +31,7 @@ function hostNames({ tool, server }: KnownTool): string[] {
 }
 
 /** Finds a call's tool by its own name or the one that a host gave it. Prefixes lose information, so none is split off. */
-export function findByName(call: PastCall, known: readonly KnownTool[]): ToolSpec | undefined {
+export function findByName(call: LoggedCall, known: readonly KnownTool[]): ToolSpec | undefined {
   const { name } = call;
   const exact = known.filter(({ tool }) => tool.name === name);
   const found =
@@ -48,7 +48,7 @@ export function findByName(call: PastCall, known: readonly KnownTool[]): ToolSpe
 }
 
 /** Finds a call's tool by a name that the model garbled. */
-export function findByGarbledName(call: PastCall, tools: readonly ToolSpec[], rules: RuleSet): ToolSpec | undefined {
+export function findByGarbledName(call: LoggedCall, tools: readonly ToolSpec[], rules: RuleSet): ToolSpec | undefined {
   const match = rules.matchName(
     call.name,
     tools.map(({ name }) => name),

@@ -10,23 +10,24 @@ import type { MendResult, RepairOptions, ToolSpec } from "../../mender/types.js"
 import { findFaults } from "../../mender/walk/walk.js";
 import { parsedArguments } from "../../pipeline/model-call.js";
 import { ToolCache } from "../../pipeline/tool-cache.js";
+import { inAnyVersion } from "../agent-tools.js";
 import { mendLeaked } from "../state/leaked-calls.js";
-import type { Entry, Judgement, PastCall, ReplayResult } from "../state/types.js";
+import type { Entry, LoggedCall } from "../state/types.js";
 import { wasAccepted } from "./agent-objections.js";
-import { inAnyVersion } from "./agent-tools.js";
 import { chooseSchema, type SchemaSources } from "./choose-schema.js";
 import { splitHostName } from "./find-tool.js";
 import { resultOf } from "./results.js";
+import type { Judgement, ReplayResult } from "./types.js";
 
 const MAX_OPTION_SETS = 50;
 export const NO_SCHEMA = "no schema for this tool";
 
-function unchecked({ name, arguments: args }: PastCall, reason: string): Judgement {
+function unchecked({ name, arguments: args }: LoggedCall, reason: string): Judgement {
   return { result: { outcome: "unchecked", name, arguments: args, reason } };
 }
 
 /** Whether the call passes the schema, and so the agent's check, and still does harm. */
-function isHarmful(call: PastCall, tool: Tool): boolean {
+function isHarmful(call: LoggedCall, tool: Tool): boolean {
   const args = parsedArguments(call.arguments);
   if (call.leaked || !isObject(args) || argumentsLimitProblem(args)) return false;
   return tool.accepts(args) && findFaults(args, tool).some(({ damage }) => damage);
@@ -55,7 +56,7 @@ export class Replayer {
     return new Tool(tool, this.#settings).risk;
   }
 
-  judge(call: PastCall): Judgement {
+  judge(call: LoggedCall): Judgement {
     const { leaked, unusable } = call;
     if (unusable && !call.agent) return unchecked(call, unusable);
     if (typeof leaked === "string") return { result: unreadableCall(call.name || undefined, leaked) };
@@ -72,7 +73,7 @@ export class Replayer {
   }
 
   /** The agent took a call that our schema does not, so its own may have had other fields or limits. */
-  #allowingForVersions(call: PastCall, definition: ToolSpec, strict: Judgement): Judgement {
+  #allowingForVersions(call: LoggedCall, definition: ToolSpec, strict: Judgement): Judgement {
     const loose = this.#mend(call, inAnyVersion(definition));
     const { result, tool } = loose;
     if (result.outcome === "unchecked") return loose;
@@ -84,7 +85,7 @@ export class Replayer {
     return { result: { outcome: "valid", name, arguments: isObject(args) ? args : {} }, tool, isOtherVersion: true };
   }
 
-  #mend(call: PastCall, definition: ToolSpec, isNameGarbled = false): Judgement {
+  #mend(call: LoggedCall, definition: ToolSpec, isNameGarbled = false): Judgement {
     const { settings, tools } = this.#under(call.options ?? {});
     // Configuration goes by the name that the server gave the tool.
     const name = call.isNamedByHost && !isNameGarbled ? splitHostName(definition.name).tool : definition.name;

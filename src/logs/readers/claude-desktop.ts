@@ -26,7 +26,7 @@ export class ClaudeDesktopReader {
       .replace(/ \{ metadata: undefined \}\s*$/, "")
       .trim();
     const isCall = /"method":\s*"tools\/call"|^method="tools\/call"/.test(payload);
-    if (isCall && !log.isFirst(digest(time, server, payload))) return true;
+    if (isCall && !log.seen.isFirst(digest(time, server, payload))) return true;
 
     log.beginRecord(source, text.length);
     log.setTime(time);

@@ -2,9 +2,14 @@ import { qualifiedName, toolSpecsIn } from "../../mender/tool-definition.js";
 import type { ToolSpec } from "../../mender/types.js";
 import type { ToolList } from "./types.js";
 
-/** Tool definitions in any vendor's form. Logs name a namespace's member by both names. */
+/** Logs name a namespace's member by both names. */
+export function withQualifiedNames(tools: readonly ToolSpec[]): ToolSpec[] {
+  return tools.map(({ namespace, ...tool }) => ({ ...tool, name: qualifiedName(namespace, tool.name) }));
+}
+
+/** Tool definitions in any vendor's form. */
 export function definitionsIn(list: unknown): ToolSpec[] {
-  return toolSpecsIn(list).map(({ namespace, ...tool }) => ({ ...tool, name: qualifiedName(namespace, tool.name) }));
+  return withQualifiedNames(toolSpecsIn(list));
 }
 
 /** The tools that a request offered its model, if it lists them. */

@@ -5,10 +5,10 @@ import { BrokenCall } from "../../leaks/reading/cursor.js";
 import { typedArguments } from "../../leaks/typed-arguments.js";
 import type { Tool } from "../../mender/tool.js";
 import type { MendResult } from "../../mender/types.js";
-import type { PastCall, ToolList } from "./types.js";
+import type { LoggedCall, ToolList } from "./types.js";
 
 /** The marked calls that a logged reply ends in. None of them ran, since nothing took them for calls. */
-export function leakedCallsIn(said: Said, offered: ToolList | undefined): PastCall[] {
+export function leakedCallsIn(said: Said, offered: ToolList | undefined): LoggedCall[] {
   if (!/[<[]|commentary|invoke name=/.test(said.text.trim() === "" ? said.reasoning : said.text)) return [];
   const toolNames = new Set(offered?.tools.map(({ name }) => name));
   const leak = findLeak(said, {

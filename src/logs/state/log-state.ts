@@ -1,35 +1,37 @@
-import type { AgentName } from "../../agents/index.js";
+import { hash } from "node:crypto";
 import { asCount, contentText } from "../../dialects/fields.js";
-import { asString, isObject } from "../../json/values.js";
+import { endingOf } from "../../history/ending.js";
+import type { Wordings } from "../../history/wordings.js";
+import { asString, isObject, type JsonObject } from "../../json/values.js";
 import type { Said } from "../../leaks/find-leak.js";
-import type { CountedPrompt } from "../../pipeline/recording.js";
+import type { ToolSpec } from "../../mender/types.js";
 import { clip } from "../../text/display.js";
-import { definitionsIn, offeredTools } from "./definitions.js";
 import { leakedCallsIn } from "./leaked-calls.js";
-import { digest, type Seen } from "./repeats.js";
+import { digest, Repeats, type Repetition, type Seen } from "./repeats.js";
 import type { TranscriptBuilder } from "./transcript-builder.js";
-import type { Entry, PastCall, Reply, ToolList } from "./types.js";
+import type { Entry, LoggedCall, LoggedReply, ToolList } from "./types.js";
+import { WaitingEntries } from "./waiting.js";
 
-/** A call waits this long for its answer, its model or its schema to turn up later in the log. */
-const MAX_WAITING_ENTRIES = 500;
-const MAX_WAITING_BYTES = 16 * 1024 * 1024;
 const MAX_ERROR_TEXT = 1000;
-/** Providers give ids of many random characters. Others, such as `call_1` or `functions.read:0`, come again. */
-const RANDOM_ID = /[a-z\d]{16}|[a-f\d]{8}-[a-f\d]{4}-/i;
 /** Below this a time is in seconds. */
 const YEAR_1973 = 1e11;
 
-/**
- * How a format repeats its calls. `never`: each is new. `first`: a reply, whose calls later requests repeat.
- * `history`: such a request. `by-id`: a session log, whose lines a fork or a later line may copy.
- */
-export type Repetition = "never" | "first" | "history" | "by-id";
+/** Reads one record into the log. Returns false for a record of another format. */
+export type Reader = (record: JsonObject, log: LogState) => boolean;
+
+interface LoggedPrompt {
+  model: string | undefined;
+  server: string | undefined;
+  tokens: number;
+  window: number | undefined;
+  time: number;
+}
 
 /** Those who want more of a log than its calls. */
 export interface Listeners {
   transcript?: TranscriptBuilder;
   /** Called once for each request whose size the log tells. */
-  onPrompt?(prompt: CountedPrompt): void;
+  onPrompt?(prompt: LoggedPrompt): void;
 }
 
 function textIn(content: unknown): string {
@@ -41,41 +43,42 @@ export function sumOfCounts(...counts: unknown[]): number {
   return counts.reduce<number>((sum, count) => sum + (asCount(count) ?? 0), 0);
 }
 
-/** What the readers have learned from one log so far, and the calls that are still waiting to hear more. */
+/** What the readers have learned from one log so far. It gives that to each call that they find. */
 export class LogState {
-  agent: AgentName | undefined;
+  agent: string | undefined;
   model: string | undefined;
   offered: ToolList | undefined;
   /** Stands for the conversation, in formats whose calls have no ids or ids that come again. */
   conversation: unknown;
-  source = "";
-  readonly transcript: TranscriptBuilder | undefined;
-  #session: string;
-  #reply: Reply;
+  readonly repeats: Repeats;
+  readonly waiting = new WaitingEntries();
+  #record = { source: "", size: 0 };
+  #reply: LoggedReply;
   #replyId: unknown;
-  /** Tells the calls being read from others with the same id, and is the same in a copy of them. */
-  #place: unknown;
-  #itemCount = { turn: undefined as unknown, count: 0 };
   #loggedTime: number | undefined;
-  #recordSize = 0;
-  readonly #occurrences = new Map<number, number>();
-  readonly #waiting: { entry: Entry; size: number }[] = [];
-  #waitingBytes = 0;
 
   constructor(
     readonly name: string,
     private readonly changedAt: number,
     readonly seen: Seen,
+    private readonly wordings: Wordings<RegExp>,
     private readonly listeners: Listeners,
   ) {
-    this.transcript = listeners.transcript;
-    this.#session = name;
+    this.repeats = new Repeats(seen);
     this.#reply = { session: name };
   }
 
+  get transcript(): TranscriptBuilder | undefined {
+    return this.listeners.transcript;
+  }
+
+  get source(): string {
+    return this.#record.source;
+  }
+
   beginRecord(source: string, size: number): void {
-    [this.source, this.#recordSize] = [source, size];
-    this.#occurrences.clear();
+    this.#record = { source, size };
+    this.repeats.beginRecord();
   }
 
   /** Takes an ISO date, seconds or milliseconds, and ignores anything else. */
@@ -88,31 +91,18 @@ export class LogState {
     return Math.floor(this.#loggedTime ?? this.changedAt);
   }
 
-  /** One of several conversations in a session log. A subagent's is an aside. */
+  /** One of several conversations in a log, told from its start. A subagent's is an aside. */
   beginSession(id: unknown, isAside: boolean): void {
     this.conversation = id;
-    this.#session = this.source;
+    this.#reply = { session: `${this.name} ${id ?? this.source}` };
     this.transcript?.begin(id ?? this.source, isAside);
   }
 
-  /** A request tells its conversation again from the start. `opening` is its first message. */
-  beginRequest(opening: unknown, tools: unknown): void {
-    this.offer(tools);
-    this.beginReply(undefined);
-    this.transcript?.begin(digest(opening), tools === undefined);
-  }
-
   /** The calls that follow belong to this reply. A log may spread one over several records with the same id. */
-  beginReply(id: unknown): void {
+  beginReply(id: unknown, userTurn = this.#reply.userTurn): void {
     if (id !== undefined && id === this.#replyId) return;
-    [this.#replyId, this.#reply] = [id, { session: this.#session }];
-    this.#place = RANDOM_ID.test(String(id)) ? id : [id, this.agent, this.model, this.#loggedTime ?? this.name];
-  }
-
-  /** For logs whose replies have no ids: the next item goes by its position in the turn, or else in the file. */
-  placeCalls(turn: unknown): void {
-    if (turn !== this.#itemCount.turn) this.#itemCount = { turn, count: 0 };
-    this.#place = [turn ?? this.name, this.#itemCount.count++];
+    [this.#replyId, this.#reply] = [id, { session: this.#reply.session, userTurn }];
+    this.repeats.beginReply(id, [this.agent, this.model, this.#loggedTime ?? this.name]);
   }
 
   /** The size of the prompt that this reply answered, with the tokens that came from a cache. */
@@ -121,7 +111,7 @@ export class LogState {
     const { onPrompt } = this.listeners;
     if (!size || !onPrompt || this.#reply.promptTokens !== undefined) return;
     this.#reply.promptTokens = size;
-    if (this.isFirst(key ?? digest("usage", this.#replyId === undefined ? this.source : this.#place)))
+    if (this.seen.isFirst(key ?? digest("usage", this.#replyId === undefined ? this.source : this.repeats.place)))
       onPrompt({
         model: this.model,
         server: this.agent,
@@ -138,37 +128,24 @@ export class LogState {
     this.beginReply(undefined);
   }
 
-  /** A request's tools replace those before. */
-  offer(list: unknown): void {
-    this.offered = offeredTools(list) ?? this.offered;
-  }
-
-  addTools(list: unknown, removedNames: unknown[] = []): void {
-    const added = definitionsIn(list).filter(
-      ({ inputSchema }) => isObject(inputSchema) && Object.keys(inputSchema).length > 0,
-    );
+  addTools(tools: readonly ToolSpec[], removedNames: unknown[] = []): void {
+    const added = tools.filter(({ inputSchema }) => isObject(inputSchema) && Object.keys(inputSchema).length > 0);
     const gone = new Set([...removedNames, ...added.map(({ name }) => name)]);
     const kept = (this.offered?.tools ?? []).filter(({ name }) => !gone.has(name));
     this.offered = { tools: [...kept, ...added], isComplete: this.offered?.isComplete ?? false };
   }
 
   /** Returns the call, unless it has been read before. */
-  call(call: PastCall, repetition: Repetition): PastCall | undefined {
+  call(call: LoggedCall, repetition: Repetition): LoggedCall | undefined {
     // A transcript starts afresh with each request.
-    if (repetition !== "never" && !(repetition === "history" && this.transcript)) {
-      // A client may space the arguments differently when it sends them back.
-      const args = typeof call.arguments === "string" ? call.arguments.replace(/\s+/g, "") : call.arguments;
-      const scope = repetition !== "by-id" ? this.conversation : this.#place;
-      const isUnique = call.id !== undefined && (repetition !== "by-id" || RANDOM_ID.test(call.id));
-      const key = digest(call.id, isUnique || scope, call.name, call.unusable ?? args);
-      const occurrence = (this.#occurrences.get(key) ?? 0) + 1;
-      this.#occurrences.set(key, occurrence);
-      if (!this.seen.isNew(key, repetition === "first" ? Infinity : occurrence)) return undefined;
-    }
+    const mayBeCopy = repetition !== "never" && !(repetition === "history" && this.transcript);
+    if (mayBeCopy && !this.repeats.isNew(call, repetition, this.conversation)) return undefined;
     call.model ??= this.model;
     call.offered ??= this.offered;
     [call.agent, call.time, call.reply] = [this.agent, this.#time, this.#reply];
-    this.#add({ source: this.source, call });
+    this.waiting.add({ source: this.source, call }, this.#record.size);
+    // A record counts once, however many calls it holds.
+    this.#record.size = 0;
     this.transcript?.call(call);
     return call;
   }
@@ -178,64 +155,30 @@ export class LogState {
     for (const call of leakedCallsIn(said, this.offered)) this.call({ ...call, id }, repetition);
   }
 
-  /** Whether this run has not met the key before. */
-  isFirst(key: number): boolean {
-    return this.seen.isNew(key, 1);
-  }
-
   unreadable(source: string, reason: string): void {
-    this.#recordSize = 0;
-    this.#add({ source, unreadable: reason });
+    this.waiting.add({ source, unreadable: reason }, 0);
   }
 
-  #add(entry: Entry): void {
-    this.#waiting.push({ entry, size: this.#recordSize });
-    this.#waitingBytes += this.#recordSize;
-    this.#recordSize = 0;
-  }
-
-  /** The latest waiting call with this id. */
-  find(id: unknown): PastCall | undefined {
-    return id === undefined ? undefined : this.findLast((call) => call.id === id);
-  }
-
-  findLast(matches: (call: PastCall) => boolean): PastCall | undefined {
-    const found = this.#waiting.findLast(({ entry }) => "call" in entry && matches(entry.call))?.entry;
-    return found && "call" in found ? found.call : undefined;
-  }
-
-  /** `hasFailed` is undefined where the format does not mark errors. */
-  answer(call: PastCall | undefined, hasFailed: boolean | undefined, content: unknown): void {
+  /** `isError` is undefined where the format does not mark errors. */
+  answer(call: LoggedCall | undefined, isError: boolean | undefined, content: unknown): void {
     if (!call) return;
-    if (hasFailed !== undefined) call.status = hasFailed ? "failed" : "succeeded";
+    const result = { text: textIn(content), isError };
+    const ending = endingOf({ name: call.name, arguments: call.arguments, result }, this.wordings);
+    const hasFailed = ending?.state === "failed";
+    call.status = hasFailed ? "failed" : "succeeded";
     // A copy, since a slice would keep the whole of a long output in memory.
-    if (hasFailed) call.error = structuredClone(clip(textIn(content), MAX_ERROR_TEXT));
-    this.transcript?.answer(call, textIn(content), hasFailed);
-  }
-
-  /** Some formats name the model only in the reply that follows. */
-  nameModel(model: unknown): void {
-    this.model = asString(model) ?? this.model;
-    for (let index = this.#waiting.length - 1; index >= 0; index--) {
-      const entry = this.#waiting[index]?.entry;
-      if (!entry || !("call" in entry) || entry.call.model !== undefined) return;
-      entry.call.model = this.model;
-    }
+    call.error = hasFailed ? structuredClone(clip(result.text, MAX_ERROR_TEXT)) : undefined;
+    call.unmarkedResult =
+      isError === undefined ? hash("sha1", result.text.replace(this.wordings.stamp, "")) : undefined;
+    this.transcript?.answer(call, result);
   }
 
   /** The entries that have waited long enough, or at the end of the log all of them. */
   take(isAtEnd: boolean): Entry[] {
-    let count = 0;
-    while (
-      count < this.#waiting.length &&
-      (isAtEnd || this.#waiting.length - count > MAX_WAITING_ENTRIES || this.#waitingBytes > MAX_WAITING_BYTES)
-    ) {
-      this.#waitingBytes -= this.#waiting[count++]?.size ?? 0;
-    }
-    return this.#waiting.splice(0, count).map(({ entry }) => {
-      // A session may list a tool after its first call. A request's tools are no guide to another request.
+    const entries = this.waiting.take(isAtEnd);
+    // A session may list a tool after its first call. A request's tools are no guide to another request.
+    for (const entry of entries)
       if ("call" in entry && !entry.call.server && !this.offered?.isComplete) entry.call.offered ??= this.offered;
-      return entry;
-    });
+    return entries;
   }
 }

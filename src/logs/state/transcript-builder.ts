@@ -1,6 +1,5 @@
-import { ownWords } from "../../context/own-words.js";
-import type { Call, History } from "../../history/types.js";
-import type { PastCall } from "./types.js";
+import type { Call, History, Result } from "../../history/types.js";
+import type { LoggedCall } from "./types.js";
 
 /** Steps point backwards, since a user can go back in a conversation and go on from there. */
 type Step = { previous: Step | undefined } & (
@@ -21,7 +20,10 @@ export class TranscriptBuilder {
   #thread = this.#main;
   #hasNewAnswer = false;
   readonly #marks = new Map<unknown, Step | undefined>();
-  readonly #calls = new WeakMap<PastCall, Call>();
+  readonly #calls = new WeakMap<LoggedCall, Call>();
+
+  /** `ownWords` picks out what a person wrote in a user's message. */
+  constructor(private readonly ownWords: (content: unknown) => string) {}
 
   /** What follows tells the conversation `key` from its start. */
   begin(key: unknown, isAside: boolean): void {
@@ -54,7 +56,7 @@ export class TranscriptBuilder {
   }
 
   user(content: unknown): void {
-    this.#say("user", ownWords(content));
+    this.#say("user", this.ownWords(content));
   }
 
   assistant(text: string): void {
@@ -67,7 +69,7 @@ export class TranscriptBuilder {
     this.#hasNewAnswer = false;
   }
 
-  call(past: PastCall): void {
+  call(past: LoggedCall): void {
     // A leaked call is in the text already.
     if (past.leaked !== undefined || past.name === "") return;
     const call: Call = { name: past.name, arguments: past.arguments };
@@ -76,9 +78,9 @@ export class TranscriptBuilder {
     this.#hasNewAnswer = false;
   }
 
-  answer(past: PastCall, text: string, isError: boolean | undefined): void {
+  answer(past: LoggedCall, result: Result): void {
     const call = this.#calls.get(past);
-    if (call) call.result = { text, isError };
+    if (call) call.result = result;
     this.#hasNewAnswer = true;
   }
 

@@ -1,4 +1,3 @@
-import type { AgentName } from "../../agents/index.js";
 import type { ToolSpec } from "../../mender/types.js";
 import type { Warn } from "../../mender/warnings.js";
 import { digest } from "../../pipeline/digest.js";
@@ -11,7 +10,7 @@ const LISTS_PER_AGENT = 20;
 const WRITE_DELAY = 100;
 const ATTEMPTS = 5;
 
-function write(file: string, agent: AgentName, tools: readonly ToolSpec[]): void {
+function write(file: string, agent: string, tools: readonly ToolSpec[]): void {
   const structures = tools.flatMap(({ name, namespace, inputSchema }) =>
     inputSchema === undefined ? [] : [{ name, namespace, inputSchema: structureOf(inputSchema) }],
   );
@@ -33,7 +32,7 @@ function write(file: string, agent: AgentName, tools: readonly ToolSpec[]): void
 
 /** Keeps the structure of the tools that agents offer their models, for judging their logs, which often have none. */
 export class ToolListKeeper {
-  readonly #kept = new WeakMap<object, Set<AgentName>>();
+  readonly #kept = new WeakMap<object, Set<string>>();
 
   constructor(
     private readonly file: string,
@@ -41,7 +40,7 @@ export class ToolListKeeper {
   ) {}
 
   /** `identity` is the same object for equal lists, so that a list met before costs one look-up. */
-  keep(agent: AgentName, tools: readonly ToolSpec[], identity: object): void {
+  keep(agent: string, tools: readonly ToolSpec[], identity: object): void {
     const agents = this.#kept.get(identity) ?? new Set();
     if (agents.has(agent) || tools.length === 0) return;
     this.#kept.set(identity, agents.add(agent));
@@ -59,7 +58,7 @@ export class ToolListKeeper {
 }
 
 /** The lists that came under this agent's name, the newest first. */
-export function keptToolLists(reader: StoreConnection, agent: AgentName): ToolSpec[][] {
+export function keptToolLists(reader: StoreConnection, agent: string): ToolSpec[][] {
   return reader
     .rows<{ tools: string }>("SELECT tools FROM toolLists WHERE agent = ? ORDER BY id DESC", [agent])
     .map(({ tools }) => JSON.parse(tools));

@@ -1,13 +1,14 @@
 import { readFileSync } from "node:fs";
-import { AGENT_NAMES, type AgentName } from "../../agents/index.js";
-import { asArray, asObject } from "../../json/values.js";
-import { qualifiedName } from "../../mender/tool-definition.js";
-import type { ToolSpec } from "../../mender/types.js";
-import { mapSchemas } from "../../schema/compile.js";
+import { AGENTS, agentNamed } from "../agents/index.js";
+import { asArray, asObject } from "../json/values.js";
+import type { ToolSpec } from "../mender/types.js";
+import { mapSchemas } from "../schema/compile.js";
+import { withQualifiedNames } from "./state/definitions.js";
 
-let builtIn: Record<AgentName, ToolSpec[]> | undefined;
+let builtIn: Record<string, ToolSpec[]> | undefined;
 
-function builtInTools(agent: AgentName): ToolSpec[] {
+function builtInTools(agent: string): ToolSpec[] {
+  // The path holds in the bundled CLI too, as long as this file is two folders deep.
   builtIn ??= JSON.parse(readFileSync(new URL("../../data/agent-tools.json", import.meta.url), "utf8"));
   return builtIn?.[agent] ?? [];
 }
@@ -16,25 +17,22 @@ function fingerprint({ name, inputSchema }: ToolSpec): string {
   return [name.toLowerCase(), ...asArray(asObject(inputSchema).required).toSorted()].join();
 }
 
-/** To some providers, pi and Qwen Code give Claude Code's name as their own. Their tools give them away. */
-function isListOf(agent: AgentName, list: readonly ToolSpec[]): boolean {
+/** To some providers, an agent gives another's name as its own. Its tools give it away. */
+function isListOf(agent: string, list: readonly ToolSpec[]): boolean {
   const listed = new Set(list.map(fingerprint));
-  const likeness = (name: AgentName): number =>
-    builtInTools(name).filter((tool) => listed.has(fingerprint(tool))).length;
-  return AGENT_NAMES.every((other) => likeness(other) <= likeness(agent));
+  const likeness = (name: string): number => builtInTools(name).filter((tool) => listed.has(fingerprint(tool))).length;
+  return AGENTS.every(({ command }) => likeness(command) <= likeness(agent));
 }
 
 /** An agent's tools by name: from the lists that the gateway has seen, the newest first, or else built in. */
-export function toolsOfAgent(agent: AgentName, seenLists: readonly ToolSpec[][]): Map<string, ToolSpec> {
+export function toolsOfAgent(agent: string, seenLists: readonly ToolSpec[][]): Map<string, ToolSpec> {
   const seen = seenLists
     .filter((list) => isListOf(agent, list))
     .reverse()
-    .flat()
-    .map(({ namespace, ...tool }) => ({ ...tool, name: qualifiedName(namespace, tool.name) }));
+    .flatMap(withQualifiedNames);
   const tools = [...builtInTools(agent), ...seen];
-  // Older versions of Codex have the same tools outside any namespace.
   const unqualified = tools
-    .filter(({ name }) => agent === "codex" && !name.startsWith("mcp__"))
+    .filter(({ name }) => agentNamed(agent)?.quirks.hadNoNamespaces && !name.startsWith("mcp__"))
     .map((tool) => ({ ...tool, name: tool.name.replace(/^.*__/, "") }));
   return new Map([...unqualified, ...tools].map((tool) => [tool.name, tool]));
 }
