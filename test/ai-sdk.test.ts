@@ -97,6 +97,18 @@ describe.each(["generate", "stream"])("%s", (how) => {
     expect(pairs()).toMatchObject([{ problems: { truncated: 1 } }]);
   });
 
+  test("text that the limit cut off is not closed, even under the reason tool-calls", async () => {
+    const settings = { maxOutputTokens: 1 };
+    expect((await converse(how, repairMiddleware(), [["remove", '{"path":"build"']], settings)).ran).toEqual([]);
+  });
+
+  test("a number too long for JavaScript is refused, since the SDK would round it", async () => {
+    const { ran } = await converse(how, repairMiddleware(), [
+      ["read_files", '{"paths":["a"],"head":12345678901234567891}'],
+    ]);
+    expect(ran).toEqual([]);
+  });
+
   test("loops are found within a conversation, and never across those that share the middleware", async () => {
     const onLoop = vi.fn();
     const middleware = repairMiddleware({ onLoop, loops: { refuseAfter: 3 } });

@@ -1,7 +1,6 @@
 import type { Dialect, ModelRequest } from "../dialects/types.js";
 import type { JsonObject } from "../json/values.js";
 import { asObject } from "../json/values.js";
-import type { Moves } from "../syntax/rewrite.js";
 import { estimate, estimatePreamble } from "./estimate.js";
 import { Plan } from "./plan.js";
 import { messagesAfterReset } from "./reset.js";
@@ -9,8 +8,6 @@ import type { ContextSizes } from "./sizes.js";
 
 export interface Shortening {
   isEdited: boolean;
-  /** Where each message stood before a reset. */
-  moves?: Moves;
   /** What nothing can shorten: the system prompt, the tools and the user's words. */
   fixedTokens: number;
 }
@@ -41,6 +38,5 @@ export function shorten(
   if (!reset) return { isEdited: masks.length > 0, fixedTokens };
 
   body[form.key] = [...opening, ...messagesAfterReset({ form, history, spans }, reset, sizes.resetAbove as number)];
-  const moves = new Map(messages.map((message, index) => [message, `/${form.key}/${index}`]));
-  return { isEdited: true, moves, fixedTokens };
+  return { isEdited: true, fixedTokens };
 }

@@ -1,29 +1,32 @@
 import type { PastResult, WireCall } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
-import { asObject, asString, isObject, objectsIn, tryParseJson } from "../json/values.js";
+import { asObject, asString, isObject, objectsIn } from "../json/values.js";
 import type { ToolSpec } from "../mender/types.js";
+import { ExactNumber, parseExactly, writeJson } from "../syntax/exact-json.js";
 
 // Small readings and edits that several dialects share.
 
+/** Gemini 3 demands a signature on a step's first call, and takes this one for calls that it did not sign. */
+export const NO_SIGNATURE = "skip_thought_signature_validator";
+
 export function asCount(value: unknown): number | undefined {
-  return typeof value === "number" && value >= 0 ? value : undefined;
+  const count = value instanceof ExactNumber ? Number(value) : value;
+  return typeof count === "number" && count >= 0 ? count : undefined;
 }
 
 /** A copy of a usage object with more tokens under those of the keys that it has. */
 export function withMoreTokens(usage: unknown, keys: readonly string[], more: number): unknown {
   if (!isObject(usage) || more === 0) return usage;
-  const raised = keys
-    .filter((key) => typeof usage[key] === "number")
-    .map((key) => [key, (usage[key] as number) + more]);
+  const raised = keys.filter((key) => asCount(usage[key]) !== undefined).map((key) => [key, Number(usage[key]) + more]);
   return { ...usage, ...Object.fromEntries(raised) };
 }
 
 export function argumentText({ arguments: args }: WireCall): string {
-  return typeof args === "string" ? args : JSON.stringify(args ?? {});
+  return typeof args === "string" ? args : writeJson(args ?? {});
 }
 
 export function argumentObject({ arguments: args }: WireCall): unknown {
-  return typeof args === "string" ? (tryParseJson(args) ?? {}) : (args ?? {});
+  return typeof args === "string" ? (parseExactly(args) ?? {}) : (args ?? {});
 }
 
 /** Content as the dialects give it: a string, or a list of parts. */

@@ -13,5 +13,11 @@ export const DIALECTS: readonly Dialect[] = [
 
 /** The dialect in which a POST to this path asks a model for a reply. */
 export function dialectAt(path: string): Dialect | undefined {
-  return DIALECTS.find((dialect) => dialect.path.test(path));
+  return DIALECTS.find((dialect) => dialect.endpoint.test(path));
+}
+
+/** An error of our own, in the shape that the client expects. */
+export function errorFor(path: string, header: (name: string) => unknown, status: number, message: string): string {
+  const dialect = dialectAt(path) ?? DIALECTS.find(({ ownHeader }) => ownHeader && header(ownHeader));
+  return JSON.stringify((dialect ?? openaiChatDialect).errorBody(status, `toolmend: ${message}`));
 }

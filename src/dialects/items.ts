@@ -1,7 +1,8 @@
 import type { WireCall } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
 import { asObject } from "../json/values.js";
-import type { OutgoingEvent, StreamEvent, Turn, TurnEdit } from "./types.js";
+import type { StreamEvent } from "./framing.js";
+import type { OutgoingEvent, Turn, TurnEdit } from "./types.js";
 
 // For the dialects whose turn is a list: blocks, items or parts.
 
@@ -69,7 +70,7 @@ export function itemEvents(
     if (typeof index === "number" && index >= released) {
       if (!byItem.get(sent[index])?.push(event)) byItem.set(sent[index], [event]);
     } else if (!event.json || !format.isClosing(event.json)) {
-      if (event.data !== "[DONE]") early.push(event);
+      if (!event.isLastMark) early.push(event);
     }
   }
   const late = edited.slice(released).flatMap((item, offset): OutgoingEvent[] => {

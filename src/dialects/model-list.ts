@@ -12,15 +12,15 @@ const WINDOW_KEYS = [
   "context_window",
   "max_context_length",
 ];
-/** These belong to the request for a reply. Others, such as `key` and `api-version`, are needed for the list too. */
-const REPLY_PARAMETERS = ["alt", "beta"];
 
 /** The path and query of the model list that stands beside the endpoint for replies. */
-export function modelListPath(dialect: Dialect, path: string, query: string): string {
-  const base = path.replace(dialect.path, "").replace(/\/models$/, "");
-  const parameters = new URLSearchParams([query.replace(/^\?/, ""), dialect.wholeListQuery].filter(Boolean).join("&"));
-  for (const name of REPLY_PARAMETERS) parameters.delete(name);
-  return `${base}/models${parameters.size > 0 ? `?${parameters}` : ""}`;
+export function modelListPath({ endpoint, modelListQuery = {} }: Dialect, path: string, query: string): string {
+  // Parameters such as `key` and `api-version` are needed for the list too.
+  const parameters = new URLSearchParams(query);
+  for (const [name, value] of Object.entries(modelListQuery))
+    if (value === null) parameters.delete(name);
+    else parameters.set(name, value);
+  return `${path.replace(endpoint, "")}/models${parameters.size > 0 ? `?${parameters}` : ""}`;
 }
 
 function windowIn(entry: JsonObject): number | undefined {

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../json/values.js";
 import type { Said } from "../leaks/find-leak.js";
-import type { Channel, Slot, TextCut } from "./types.js";
+import type { Channel, ModelReply, ReplyEdit, Slot, TextCut } from "./types.js";
 
 export function textIn({ holder, key }: Slot): string {
   return holder[key] as string;
@@ -32,4 +32,8 @@ export class SlotCounter {
     this.length[channel] += text.length;
     return [{ holder, key, channel, start }];
   }
+}
+
+export function cutLeakedMarkup({ turns: [turn] }: ModelReply, { turns: [edit] }: ReplyEdit): void {
+  if (turn && edit?.cut) cutSlots(turn.slots, edit.cut);
 }

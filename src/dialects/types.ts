@@ -1,9 +1,10 @@
 import type { HistoryEntry, PastResult, WireCall } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
 import type { ToolSpec } from "../mender/types.js";
+import type { Framing, StreamEvent } from "./framing.js";
 import type { LogForm } from "./log-form.js";
 
-// What the four dialects have in common. Each keeps its own objects under `wire`, so that nothing unknown is lost.
+// What the dialects have in common. Each keeps its own objects under `wire`, so that nothing unknown is lost.
 
 export type Channel = "text" | "reasoning";
 
@@ -67,15 +68,6 @@ export interface ReplyEdit {
   extraOutputTokens: number;
 }
 
-/** An event of a streamed reply. */
-export interface StreamEvent {
-  /** Its data. Undefined for a comment, or for data that is no JSON object. */
-  json: JsonObject | undefined;
-  data: string | undefined;
-  /** Its slots have been changed, so its bytes no longer stand for it. */
-  isChanged?: boolean;
-}
-
 export interface EventFacts {
   /** `opening` starts a text that may turn out empty. `stop` says why the model stopped, and `end` is the last event. */
   role?: "opening" | "stop" | "end" | undefined;
@@ -130,14 +122,21 @@ export interface ModelRequest {
 
 export interface Dialect {
   readonly name: string;
-  /** Matches the end of a request's path. */
-  readonly path: RegExp;
-  /** Whether each event of a stream has an `event:` line with its type. */
-  readonly namesEvents: boolean;
+  /** Matches the end of the path that asks a model for a reply. */
+  readonly endpoint: RegExp;
+  /** What comes before the endpoint at the provider's own host, such as `/v1`. */
+  readonly apiRoot: string;
+  /** Its requests name their model in the path, and not in the body. */
+  readonly namesModelInPath?: boolean;
+  /** A header that only its clients send. It tells which error shape they expect at other endpoints. */
+  readonly ownHeader?: string;
+  readonly framing: Framing;
+  /** A stream that is not framed so is one long JSON list, and not a whole reply. */
+  readonly alsoStreamsJson?: boolean;
   readonly messages: MessageForm;
   readonly logs?: LogForm;
-  /** The query that makes the upstream list all its models at once. */
-  readonly wholeListQuery?: string;
+  /** What changes in the query of a request when the list of models is asked for. Null removes a parameter. */
+  readonly modelListQuery?: Record<string, string | null>;
   /** Undefined for a body of another shape. */
   readRequest(body: JsonObject, path: string): ModelRequest | undefined;
   /** What a call needs, beyond its name and arguments, if this model never made it as a call. */

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { Settings } from "../mender/settings.js";
+import { parsedArguments } from "../pipeline/argument-text.js";
 import { Conversation } from "../pipeline/conversation.js";
-import { parsedArguments } from "../pipeline/model-call.js";
 import { Pipeline } from "../pipeline/pipeline.js";
 import type { CountedPrompt } from "../pipeline/recording.js";
 import { judge, USUAL_MINOR_FAULTS, type Verdict } from "../pipeline/verdict.js";

@@ -1,8 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { readModelList } from "../dialects/model-list.js";
-import { tryParseJson } from "../json/values.js";
-import { MAX_HELD_BYTES } from "./limits.js";
-import type { ModelList } from "./transport.js";
+import type { Upstream } from "./upstream.js";
 
 const MAX_UPSTREAMS = 100;
 const WAIT_FOR_LIST = 5000;
@@ -17,9 +15,9 @@ export class ModelWindows {
   readonly #closing = new AbortController();
 
   /** A promise only while the list is on its way. It never rejects. */
-  of(list: ModelList): WindowOf | Promise<WindowOf> {
-    const known = this.#lists.get(list.upstream) ?? this.#ask(list);
-    this.#lists.set(list.upstream, known);
+  of(upstream: Upstream): WindowOf | Promise<WindowOf> {
+    const known = this.#lists.get(upstream.listAddress) ?? this.#ask(upstream);
+    this.#lists.set(upstream.listAddress, known);
     return known;
   }
 
@@ -29,22 +27,12 @@ export class ModelWindows {
     await Promise.all(this.#lists.values());
   }
 
-  async #ask(list: ModelList): Promise<WindowOf> {
+  async #ask(upstream: Upstream): Promise<WindowOf> {
     const signal = AbortSignal.any([this.#closing.signal, AbortSignal.timeout(WAIT_FOR_LIST)]);
     const givenUp = new Promise<WindowOf>((resolve) => signal.addEventListener("abort", () => resolve(NONE_KNOWN)));
-    const windowOf = await Promise.race([read(list, signal).catch(() => NONE_KNOWN), givenUp]);
-    this.#lists.set(list.upstream, windowOf);
+    const listed = upstream.listModels(signal).then(readModelList, () => NONE_KNOWN);
+    const windowOf = await Promise.race([listed, givenUp]);
+    this.#lists.set(upstream.listAddress, windowOf);
     return windowOf;
   }
-}
-
-async function read(list: ModelList, signal: AbortSignal): Promise<WindowOf> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of (await list.ask(signal))?.body ?? []) {
-    length += chunk.length;
-    if (length > MAX_HELD_BYTES) return NONE_KNOWN;
-    chunks.push(chunk);
-  }
-  return readModelList(tryParseJson(Buffer.concat(chunks).toString()));
 }

@@ -3,17 +3,18 @@ import { estimateRequest } from "../context/shorten.js";
 import type { ContextSizes } from "../context/sizes.js";
 import { thresholdPastWindow } from "../context/sizes.js";
 import type { Dialect, ModelReply, ModelRequest } from "../dialects/types.js";
+import type { Warn } from "../mender/warnings.js";
 import { guarded } from "../mender/warnings.js";
-import type { Origin, Pipeline } from "../pipeline/pipeline.js";
-import type { CountedPrompt } from "../pipeline/recording.js";
+import type { Origin } from "../pipeline/pipeline.js";
+import type { CallRecorder, CountedPrompt } from "../pipeline/recording.js";
 import { SATURATED_SHARE } from "../pipeline/recording.js";
 import type { ConversationKeys } from "./conversation-keys.js";
 import { conversationKeys } from "./conversation-keys.js";
 import type { WindowOf } from "./model-windows.js";
 import { ModelWindows } from "./model-windows.js";
 import type { ModelApiOptions, SaturationEvent } from "./options.js";
-import type { ModelList } from "./transport.js";
 import { asBuffer } from "./transport.js";
+import type { Upstream } from "./upstream.js";
 
 const MAX_CONVERSATIONS = 10_000;
 
@@ -40,16 +41,18 @@ export class SaturationMeter {
   readonly #onSaturation: ((event: SaturationEvent) => void) | undefined;
 
   constructor(
-    private readonly pipeline: Pipeline<ModelApiOptions>,
+    private readonly recorder: CallRecorder,
     private readonly sizes: ContextSizes,
+    onSaturation: ModelApiOptions["onSaturation"],
+    private readonly warn: Warn,
   ) {
-    this.#onSaturation = guarded("onSaturation", pipeline.options.onSaturation, pipeline.settings.warn);
+    this.#onSaturation = guarded("onSaturation", onSaturation, warn);
   }
 
   /** Undefined when nobody would hear of the prompt, so that the upstream need not be asked for its list. */
   describe(dialect: Dialect, body: Uint8Array, request: ModelRequest, session: string | undefined): Prompt | undefined {
     const hasListener = Boolean(this.#onSaturation ?? this.sizes.maskAbove ?? this.sizes.resetAbove);
-    if (!hasListener && !this.pipeline.recorder.isCounting) return undefined;
+    if (!hasListener && !this.recorder.isCounting) return undefined;
     const isWhole = request.continues === undefined;
     return {
       model: request.model,
@@ -61,10 +64,10 @@ export class SaturationMeter {
   }
 
   /** For the start of a reply, so that the list can come meanwhile. The result counts the prompt and gives its size. */
-  begin(prompt: Prompt | undefined, origin: Origin, list: ModelList): (reply: ModelReply) => number | undefined {
+  begin(prompt: Prompt | undefined, origin: Origin, upstream: Upstream): (reply: ModelReply) => number | undefined {
     if (!prompt) return () => undefined;
     const { window } = this.sizes;
-    const windows = window === undefined ? this.#windows.of(list) : () => window;
+    const windows = window === undefined ? this.#windows.of(upstream) : () => window;
     return ({ id, promptTokens }) => {
       const tokens = promptTokens || prompt.estimate();
       if (tokens === undefined) return undefined;
@@ -84,10 +87,10 @@ export class SaturationMeter {
 
   #count(size: PromptSize, { keys, session }: Prompt, replyId: string | undefined): void {
     const { model, tokens, window } = size;
-    this.pipeline.recorder.recordPrompt(size);
+    this.recorder.recordPrompt(size);
     if (window === undefined) return;
     const past = thresholdPastWindow({ ...this.sizes, window });
-    if (past) this.pipeline.settings.warn(`${past.name} for ${model}: ${past.fault}`);
+    if (past) this.warn(`${past.name} for ${model}: ${past.fault}`);
     if (keys && tokens > SATURATED_SHARE * window && this.#isNews(keys, replyId))
       this.#onSaturation?.({ ...size, window, share: tokens / window, conversation: session });
   }

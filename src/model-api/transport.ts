@@ -1,26 +1,35 @@
 // What the gateway and `repairFetch` each have to provide.
 
+/** A client's request for a model's reply. */
+export interface IncomingRequest {
+  /** The upstream's. */
+  origin: string;
+  /** With its query. */
+  path: string;
+  body: Uint8Array;
+  header(name: string): string | undefined;
+  /** Aborts when the client leaves. */
+  signal: AbortSignal;
+}
+
+/** A request to the upstream, with the headers of the client's. */
+export interface OutgoingRequest {
+  method: string;
+  path: string;
+  body: Uint8Array | undefined;
+  /** Set for a request of our own, which follows no redirect. */
+  own?: { withoutHeaders: string[]; signal: AbortSignal };
+}
+
 export interface UpstreamReply {
+  status: number;
   contentType: string | undefined;
-  body: AsyncIterable<Uint8Array>;
+  isCompressed: boolean;
+  read(): AsyncIterable<Uint8Array>;
+  discard(): Promise<unknown>;
 }
 
-/** Sends a request of ours as the client's own was sent. Gives undefined for an answer that is no readable success. */
-export type AskAgain = (body: string, signal: AbortSignal) => Promise<UpstreamReply | undefined>;
-
-/** The upstream's list of its models. */
-export interface ModelList {
-  /** Tells this upstream from others. */
-  upstream: string;
-  /** Asks with the credentials of the client's own request. Gives undefined for an answer that is no readable success. */
-  ask(signal: AbortSignal): Promise<UpstreamReply | undefined>;
-}
-
-/** What else can be asked of the upstream that a request went to. */
-export interface Upstream {
-  askAgain: AskAgain;
-  modelList: ModelList;
-}
+export type Send<Reply extends UpstreamReply = UpstreamReply> = (request: OutgoingRequest) => Promise<Reply>;
 
 /** The way to the client. */
 export interface Sink {
@@ -29,11 +38,14 @@ export interface Sink {
   drained(): Promise<unknown> | undefined;
 }
 
-export function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+/** What the client is to get. */
+export interface Delivery<Reply> {
+  /** Gives the status and the headers. */
+  reply: Reply;
+  /** Writes the body, and rejects only if the upstream's does. Without it, the reply goes on unread. */
+  writeBody?: ((sink: Sink) => Promise<void>) | undefined;
 }
 
-/** Some servers name no content type for a stream. */
-export function isEventReply({ contentType }: UpstreamReply, isStreamed: boolean): boolean {
-  return contentType === undefined ? isStreamed : /^text\/event-stream/i.test(contentType);
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }

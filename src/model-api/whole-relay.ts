@@ -1,9 +1,8 @@
+import { cutLeakedMarkup } from "../dialects/slots.js";
 import type { Warn } from "../mender/warnings.js";
-import { rewriteJson } from "../syntax/rewrite.js";
+import { parseExactly, writeJson } from "../syntax/exact-json.js";
 import { errorText } from "../text/display.js";
-import { cutLeakedMarkup } from "./attempt.js";
 import { LONGEST_HOLD, MAX_HELD_BYTES } from "./limits.js";
-import { parseBody } from "./read-reply.js";
 import type { ReplyReview } from "./reply-review.js";
 import type { Sink } from "./transport.js";
 
@@ -15,15 +14,13 @@ function isPadding(chunk: Uint8Array): boolean {
 async function mended(bytes: Buffer, review: ReplyReview, warn: Warn): Promise<Uint8Array> {
   const { dialect } = review.request;
   try {
-    const text = new TextDecoder().decode(bytes);
-    const body = parseBody(text);
+    const body = parseExactly(new TextDecoder().decode(bytes));
     const reply = body && dialect.readReply(body);
     if (!reply && !body?.error) warn(`a reply is not in the form of ${dialect.name}, and goes on unchecked`);
-    const revision = reply && (await review.revise(reply, [text], () => AbortSignal.timeout(LONGEST_HOLD)));
-    if (!body || !reply || !revision) return bytes;
-    cutLeakedMarkup(reply, revision.edit);
-    const source = revision.sources.length > 0 ? `[${[...revision.sources, text]}]` : text;
-    return Buffer.from(rewriteJson(source, dialect.writeReply(body, reply, revision.edit)));
+    const edit = reply && (await review.revise(reply, () => AbortSignal.timeout(LONGEST_HOLD)));
+    if (!body || !reply || !edit) return bytes;
+    cutLeakedMarkup(reply, edit);
+    return Buffer.from(writeJson(dialect.writeReply(body, reply, edit)));
   } catch (error) {
     warn(`a reply goes on unchecked: ${errorText(error)}`, "reply");
     return bytes;

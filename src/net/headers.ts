@@ -20,3 +20,9 @@ export function endToEnd(headers: IncomingHttpHeaders, ...alsoWithout: string[])
 export function isEventStream(response: IncomingMessage): boolean {
   return response.headers["content-type"]?.toLowerCase().startsWith("text/event-stream") === true;
 }
+
+/** The path and the query of a request's target. The query keeps its `?`. */
+export function splitQuery(target: string): [path: string, query: string] {
+  const start = target.includes("?") ? target.indexOf("?") : target.length;
+  return [target.slice(0, start), target.slice(start)];
+}

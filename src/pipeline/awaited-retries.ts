@@ -1,4 +1,5 @@
 import { snapshot } from "../mender/snapshot.js";
+import { parsedArguments } from "./argument-text.js";
 import type { Exchange, FaultPlace } from "./exchange.js";
 import type { Receipt } from "./recording.js";
 import { isRetryOf } from "./same-intent.js";
@@ -35,4 +36,26 @@ export class AwaitedRetries {
       return !isRetry && position - lastFailure < WINDOW;
     });
   }
+}
+
+interface RefusedCall {
+  exchange: Exchange & { receipt: Receipt };
+  refusal: { places: readonly FaultPlace[] } | undefined;
+}
+
+/** Lets `suggest` learn from a hidden retry, once its tool has taken it. It holds on to nothing but the arguments. */
+export function lessonFor({ tool, arguments: sent }: Exchange, failures: readonly RefusedCall[]): () => void {
+  const args = parsedArguments(sent);
+  const receipts = failures
+    .filter(
+      ({ exchange, refusal }) =>
+        exchange.tool === tool &&
+        snapshot(args) !== undefined &&
+        isRetryOf(exchange.sent, refusal?.places.map(({ path }) => path) ?? [], args),
+    )
+    .map(({ exchange }) => exchange.receipt);
+  const kept = receipts.length > 0 ? args : undefined;
+  return () => {
+    for (const receipt of receipts) receipt.retriedAs(kept);
+  };
 }

@@ -8,8 +8,8 @@ import { typedArguments } from "../leaks/typed-arguments.js";
 import type { Toolbox } from "../mender/toolbox.js";
 import type { ToolCall } from "../mender/types.js";
 import { clip } from "../text/display.js";
-import type { JudgedCall } from "./model-call.js";
 import type { Pipeline } from "./pipeline.js";
+import type { JudgedCall } from "./verdict.js";
 
 const ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 /** Mistral takes back only ids of nine letters and digits, and every other provider takes those too. */

@@ -4,14 +4,14 @@ import type { MendEvent, ToolCall } from "../mender/types.js";
 import { guarded } from "../mender/warnings.js";
 import type { Rejection } from "../mender/wording/messages.js";
 import { problemLines } from "../mender/wording/messages.js";
-import type { Conversation } from "./conversation.js";
+import { Conversation } from "./conversation.js";
 import type { Answer, Exchange, FaultPlace } from "./exchange.js";
 import type { Loop } from "./loops.js";
-import type { JudgedCall } from "./model-call.js";
+import type { Mode } from "./modes.js";
 import type { CallRecorder, Handling, Receipt } from "./recording.js";
 import { ToolCache } from "./tool-cache.js";
 import type { LoopEvent, PipelineOptions } from "./types.js";
-import type { Verdict } from "./verdict.js";
+import type { JudgedCall, Verdict } from "./verdict.js";
 
 /** Whose call it is. */
 export interface Origin extends Pick<Handling, "withoutNotes" | "sentText"> {
@@ -40,8 +40,16 @@ export class Pipeline<Options extends PipelineOptions = PipelineOptions> {
     this.#onLoop = guarded("onLoop", options.onLoop, settings.warn);
   }
 
+  get mode(): Mode | undefined {
+    return this.options.mode;
+  }
+
   get isObserving(): boolean {
-    return this.options.mode === "observe";
+    return this.mode === "observe";
+  }
+
+  newConversation(): Conversation {
+    return new Conversation(this.options);
   }
 
   /** Counts a judged call. One that has failed too often in this conversation is refused after all. */

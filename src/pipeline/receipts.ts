@@ -1,46 +1,54 @@
 import { LRUCache } from "lru-cache";
+import type { Call } from "../history/types.js";
+import { parsedArguments } from "./argument-text.js";
 import { digest } from "./digest.js";
 import type { Receipt } from "./recording.js";
 
-const MAX_CALLS = 5000;
+const MAX_KEYS = 10_000;
 const MAX_NAMESAKES = 50;
+/** An id of this length is random. Shorter ones, such as `call_0`, come again in every step and conversation. */
+const UNIQUE_ID = 16;
 
-/** Identifies a valid call, which carries no mark. Providers reuse ids such as `call_0`, so the turn and step count too. */
-export function unmarkedKey(userMessage: string, step: number, callId: unknown, toolName: unknown): string {
-  return digest([userMessage, step, callId, toolName]);
-}
+/** Where a reply stands in its conversation. */
+export type Place = readonly [model: string | undefined, userMessage: string, stepsSince: number];
 
-interface Entry {
+/** A call that a client has got. */
+export interface ReleasedCall {
   receipt: Receipt;
-  input: string;
+  /** To be called if the tool succeeds. */
+  onSuccess?: (() => void) | undefined;
 }
 
-/** The receipts of recent calls, kept until a later prompt shows how the tool answered. */
+const isUnique = (id: string | undefined): id is string => id !== undefined && id.length >= UNIQUE_ID;
+const contentKey = ({ name, arguments: args }: Call): string => digest([name, parsedArguments(args) ?? args ?? {}]);
+const placeKey = ({ id, name }: Call, place: Place): string => digest([...place, id, name]);
+
+/** The receipts of recent calls, kept until a later request shows how their tools answered. */
 export class Receipts {
-  readonly #byKey = new LRUCache<string, Entry[]>({ max: MAX_CALLS });
+  readonly #byKey = new LRUCache<string, (ReleasedCall & { id: string | undefined })[]>({ max: MAX_KEYS });
 
-  /** `input` tells apart the calls of several conversations that share a key. */
-  add(key: string, receipt: Receipt, input?: unknown): void {
-    this.#byKey.set(key, [...(this.#byKey.get(key) ?? []).slice(-MAX_NAMESAKES), { receipt, input: digest(input) }]);
+  add(call: Call, place: Place, released: ReleasedCall): void {
+    const entry = { ...released, id: call.id };
+    for (const key of isUnique(call.id) ? [call.id] : [contentKey(call), placeKey(call, place)])
+      this.#byKey.set(key, [...(this.#byKey.get(key) ?? []).slice(-MAX_NAMESAKES), entry]);
   }
 
-  /** For an answer that is new in this prompt. Calls that are alike in every way may stand in for each other. */
-  unsettled(key: string, input: unknown): Receipt | undefined {
-    return candidates(
-      (this.#byKey.get(key) ?? []).filter(({ receipt }) => !receipt.isSettled),
-      input,
-    )[0];
+  /** The released calls that this one may be. Several are alike in every way that we can see. */
+  find(call: Call, place: Place): ReleasedCall[] {
+    const byId = isUnique(call.id) && this.#byKey.get(call.id);
+    if (byId) return byId;
+    // A client may give an id of its own to a call that had none.
+    const byContent = this.#byKey.get(contentKey(call))?.filter(({ id }) => id === undefined || id === call.id) ?? [];
+    const byPlace = this.#byKey.get(placeKey(call, place)) ?? [];
+    const byBoth = byPlace.filter((entry) => byContent.includes(entry));
+    if (byBoth.length > 0) return byBoth;
+    // A client may add defaults to the arguments, or rewrite the user's message.
+    return byPlace.length === 1 ? byPlace : byContent;
   }
 
-  /** For an earlier answer. Where two conversations made the very same call, we cannot tell whose it is. */
-  only(key: string, input: unknown): Receipt | undefined {
-    const [receipt, rival] = candidates(this.#byKey.get(key) ?? [], input);
-    return rival ? undefined : receipt;
+  /** For an answer whose call only the server has. */
+  findById(id: string | undefined): ReleasedCall | undefined {
+    const all = isUnique(id) ? this.#byKey.get(id) : [...this.#byKey.values()].flat();
+    return all?.find((released) => released.id === id && !released.receipt.isSettled);
   }
-}
-
-/** A lone entry need not match: the SDK hands back the input with a Zod schema's defaults applied. */
-function candidates(entries: Entry[], input: unknown): Receipt[] {
-  const wanted = entries.length > 1 ? digest(input) : undefined;
-  return entries.filter((entry) => wanted === undefined || entry.input === wanted).map(({ receipt }) => receipt);
 }

@@ -5,6 +5,7 @@ import { Toolbox } from "../mender/toolbox.js";
 import type { ToolSpec } from "../mender/types.js";
 
 const MAX_TOOLS = 2000;
+const MAX_LISTS = 100;
 /** In characters of their definitions. */
 const MAX_SIZE = 32_000_000;
 
@@ -14,6 +15,13 @@ export class ToolCache {
     max: MAX_TOOLS,
     maxSize: MAX_SIZE,
     sizeCalculation: (_tool, key) => key.length,
+  });
+
+  /** An agent sends the same list with every request, and many streams may share it. */
+  readonly #toolboxes = new LRUCache<string, Toolbox>({
+    max: MAX_LISTS,
+    maxSize: MAX_SIZE / 2,
+    sizeCalculation: (_toolbox, key) => key.length,
   });
 
   constructor(private readonly settings: Settings) {}
@@ -30,9 +38,15 @@ export class ToolCache {
   }
 
   toolboxFor(specs: readonly ToolSpec[]): Toolbox {
-    return new Toolbox(
-      specs.map((spec) => this.toolFor(spec)),
-      this.settings,
-    );
+    const key = JSON.stringify(specs);
+    let toolbox = this.#toolboxes.get(key);
+    if (!toolbox) {
+      toolbox = new Toolbox(
+        specs.map((spec) => this.toolFor(spec)),
+        this.settings,
+      );
+      this.#toolboxes.set(key, toolbox);
+    }
+    return toolbox;
   }
 }

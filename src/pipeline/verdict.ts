@@ -12,7 +12,14 @@ export interface Verdict {
   action: "send" | "repair" | "tolerate" | "refuse";
 }
 
-export type { MinorFaults };
+/** A call as a model made it, with what is known of it so far. */
+export interface JudgedCall {
+  call: ToolCall;
+  tool: Tool | undefined;
+  verdict: Verdict;
+  truncated?: boolean | undefined;
+  wasLeaked?: boolean;
+}
 
 /** Many tools advertise more strictness than they enforce, and some hosts add keys that the model cannot remove. */
 export const USUAL_MINOR_FAULTS: MinorFaults = ["unknown-key", "bad-format"];

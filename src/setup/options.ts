@@ -9,7 +9,7 @@ import type { StoreOptions } from "../telemetry/types.js";
 /** The options that every way in takes. */
 export interface AdapterOptions extends PipelineOptions, StoreOptions {}
 
-/** Those that JSON can hold. */
+/** The shared options that are no functions, and so can stand in a config file. */
 export const adapterJsonOptions = {
   $schema: z.string().optional(),
   server: z.string().optional().describe("The name under which the server is counted."),

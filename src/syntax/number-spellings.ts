@@ -1,12 +1,13 @@
-import { toPointer } from "../json/pointer.js";
 import { endOfString } from "./nesting.js";
 import { significantDigits } from "./numbers.js";
 
 const NUMBER = /-?\d[\d.eE+-]*/y;
 
-/** The spelling of every number in valid JSON text, by pointer. */
-export function numberSpellings(text: string): Map<string, string> {
-  const spellings = new Map<string, string>();
+/** Visits every number in valid JSON text. `keys` is its place, and changes after the visit. */
+export function forEachNumber(
+  text: string,
+  visit: (spelling: string, keys: readonly (string | number)[]) => void,
+): void {
   const keys: (string | number)[] = [];
   let lastString = [0, 0];
   for (let at = 0; at < text.length; at++) {
@@ -22,11 +23,10 @@ export function numberSpellings(text: string): Map<string, string> {
     else if (character === "-" || (character >= "0" && character <= "9")) {
       NUMBER.lastIndex = at;
       const spelling = NUMBER.exec(text)?.[0] as string;
-      spellings.set(toPointer(keys), spelling);
+      visit(spelling, keys);
       at += spelling.length - 1;
     }
   }
-  return spellings;
 }
 
 /** Whether `JSON.parse` turns a whole number in this valid JSON text into another one. */

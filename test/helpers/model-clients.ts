@@ -1,10 +1,12 @@
 // The official clients, with their stream helpers, giving what they have read in one form.
 import { createRequire } from "node:module";
 import { tryParseJson } from "../../src/json/values.js";
-import { requestFor } from "./model-requests.js";
+import { requestFor, TOOLS } from "./model-requests.js";
 
 // Each is slow to load, and most test files need only one.
 const load = createRequire(import.meta.url);
+
+globalThis.AI_SDK_LOG_WARNINGS = false;
 
 export const API_KEY = "key-of-the-user";
 
@@ -82,3 +84,50 @@ const CLIENTS = {
 
 /** Gives `{ text, calls: [{ id, name, args }], stop, usage: [prompt, output], raw }`. */
 export const askClient = (dialect, route, prompt) => CLIENTS[dialect](route, requestFor(dialect, prompt).body, prompt);
+
+const PROVIDERS = {
+  chat: (settings, model) => load("@ai-sdk/openai").createOpenAI(settings).chat(model),
+  responses: (settings, model) => load("@ai-sdk/openai").createOpenAI(settings).responses(model),
+  messages: (settings, model) => load("@ai-sdk/anthropic").createAnthropic(settings)(model),
+  gemini: (settings, model) => load("@ai-sdk/google").createGoogleGenerativeAI(settings)(model),
+};
+export const AI_SDK_DIALECTS = Object.keys(PROVIDERS);
+
+function asResultWithNoCall(error) {
+  if (error.name !== "AI_ToolChoiceViolationError") throw error;
+  return { text: joined(error.content), toolCalls: error.content.filter(({ type }) => type === "tool-call") };
+}
+
+/** The same through the AI SDK and its own provider for the dialect. `calls` are those that it would run. */
+export async function askAiSdk(dialect, { url, middleware }, prompt) {
+  const { generateText, jsonSchema, streamText, wrapLanguageModel } = load("ai");
+  const { stream, model = "m1", tools = TOOLS, history = [], chosenTool, maxOutputTokens } = prompt;
+  const messages = ["go", ...history].flatMap((entry, index) => {
+    if (typeof entry === "string") return { role: "user", content: entry };
+    const { id = `past_${index}`, name, args, result, isError } = entry;
+    const output = { type: isError ? "error-text" : "text", value: result };
+    return [
+      { role: "assistant", content: [{ type: "tool-call", toolCallId: id, toolName: name, input: JSON.parse(args) }] },
+      { role: "tool", content: [{ type: "tool-result", toolCallId: id, toolName: name, output }] },
+    ];
+  });
+  const request = {
+    model: wrapLanguageModel({
+      model: PROVIDERS[dialect]({ baseURL: `${url}/v1`, apiKey: API_KEY }, model),
+      middleware,
+    }),
+    tools: Object.fromEntries(
+      Object.entries(tools).map(([name, schema]) => [name, { inputSchema: jsonSchema(schema) }]),
+    ),
+    toolChoice: chosenTool && { type: "tool", toolName: chosenTool },
+    messages,
+    maxOutputTokens,
+    maxRetries: 0,
+  };
+  const result = stream ? streamText(request) : await generateText(request).catch(asResultWithNoCall);
+  const calls = (await result.toolCalls).filter(({ invalid }) => !invalid);
+  return {
+    text: await result.text,
+    calls: calls.map(({ toolCallId, toolName, input }) => ({ id: toolCallId, name: toolName, args: input })),
+  };
+}

@@ -25,6 +25,9 @@ export interface Prompt {
   moreTools?: object[];
   /** What follows the user's first message: their words, or a call with its result. */
   history?: (string | { name: string; args: string; id?: string; result: string; isError?: boolean })[];
+  /** The one tool that the model has to call. */
+  chosenTool?: string;
+  maxOutputTokens?: number;
   /** More fields of the body. */
   extra?: object;
 }
@@ -33,6 +36,8 @@ const user = (content) => ({ role: "user", content });
 
 const FORMS = {
   chat: {
+    choose: (name) => ({ tool_choice: { type: "function", function: { name } } }),
+    limit: (max_tokens) => ({ max_tokens }),
     body: (messages, tools, more) => ({
       messages,
       tools: [...tools.map((tool) => ({ type: "function", function: tool })), ...more],
@@ -43,6 +48,8 @@ const FORMS = {
     ],
   },
   responses: {
+    choose: (name) => ({ tool_choice: { type: "function", name } }),
+    limit: (max_output_tokens) => ({ max_output_tokens }),
     body: (input, tools, more) => ({
       store: false,
       input,
@@ -54,6 +61,8 @@ const FORMS = {
     ],
   },
   messages: {
+    choose: (name) => ({ tool_choice: { type: "tool", name } }),
+    limit: (max_tokens) => ({ max_tokens }),
     body: (messages, tools, more) => ({
       max_tokens: 1000,
       messages,
@@ -65,6 +74,8 @@ const FORMS = {
     ],
   },
   gemini: {
+    choose: (name) => ({ toolConfig: { functionCallingConfig: { mode: "ANY", allowedFunctionNames: [name] } } }),
+    limit: (maxOutputTokens) => ({ generationConfig: { maxOutputTokens } }),
     user: (text) => ({ role: "user", parts: [{ text }] }),
     body: (contents, tools, more) => ({
       contents,
@@ -97,7 +108,9 @@ export function requestFor(dialect, prompt: Prompt = {}) {
     gemini: `/v1beta/models/${model}:${stream ? "streamGenerateContent?alt=sse" : "generateContent"}`,
   }[dialect];
   const head = dialect !== "gemini" && { model, stream };
-  return { path, body: { ...head, ...form.body(entries, listed, moreTools), ...extra } };
+  const choice = prompt.chosenTool && form.choose(prompt.chosenTool);
+  const limit = prompt.maxOutputTokens && form.limit(prompt.maxOutputTokens);
+  return { path, body: { ...head, ...form.body(entries, listed, moreTools), ...choice, ...limit, ...extra } };
 }
 
 export const historyIn = (body) => body.messages ?? body.input ?? body.contents;

@@ -3,10 +3,11 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { startGateway } from "../../src/adapters/gateway/server.js";
+import { repairMiddleware } from "../../src/ai-sdk/index.js";
 import { repairFetch } from "../../src/fetch/index.js";
 import { tryParseJson } from "../../src/json/values.js";
 import { listen } from "../../src/net/loopback.js";
-import { API_KEY, askClient } from "./model-clients.js";
+import { AI_SDK_DIALECTS, API_KEY, askAiSdk, askClient } from "./model-clients.js";
 import { DIALECTS, render, toJson } from "./model-replies.js";
 import type { Prompt } from "./model-requests.js";
 import { requestFor } from "./model-requests.js";
@@ -15,6 +16,11 @@ export const SHELLS = ["gateway", "fetch"];
 /** For `describe.each(...)("$dialect, stream $stream", (way) => ...)`. The shell is the gateway unless a way names one. */
 export const FORMS = DIALECTS.flatMap((dialect) => [false, true].map((stream) => ({ dialect, stream })));
 export const WAYS = SHELLS.flatMap((shell) => FORMS.map((form) => ({ shell, ...form })));
+/** With the AI SDK's middleware, which has only `ask`. */
+export const ALL_WAYS = [
+  ...WAYS,
+  ...FORMS.filter(({ dialect }) => AI_SDK_DIALECTS.includes(dialect)).map((form) => ({ shell: "ai-sdk", ...form })),
+];
 
 /**
  * Serves one entry of the script for each request, and the last one from then on. An entry is a `Reply`, a list of
@@ -60,16 +66,17 @@ export async function setUp({ shell = "gateway", dialect = "chat", stream = fals
   const model = await startModel(dialect, script);
   const warnings = [];
   const options = { store: "off", onWarning: (message) => warnings.push(message), ...given };
-  const route =
-    shell === "gateway"
-      ? { url: await openGateway(model.url, options), fetch }
-      : { url: model.url, fetch: repairFetch(options) };
+  const route = await {
+    gateway: async () => ({ url: await openGateway(model.url, options), fetch }),
+    fetch: () => ({ url: model.url, fetch: repairFetch(options) }),
+    "ai-sdk": () => ({ url: model.url, middleware: repairMiddleware(options) }),
+  }[shell]();
   return {
     ...route,
     model,
     requests: model.requests,
     warnings,
-    ask: (prompt: Prompt = {}) => askClient(dialect, route, { stream, ...prompt }),
+    ask: (prompt: Prompt = {}) => (shell === "ai-sdk" ? askAiSdk : askClient)(dialect, route, { stream, ...prompt }),
     post(prompt: Prompt = {}, init = {}) {
       const { path, body } = requestFor(dialect, { stream, ...prompt });
       const headers = { authorization: `Bearer ${API_KEY}`, "content-type": "application/json", ...init.headers };

@@ -51,7 +51,8 @@ describe.each(DIALECTS)("%s", (dialect) => {
           });
           expect((await bytesOf(post())).toString("latin1")).toBe(Buffer.concat(chunks).toString("latin1"));
           // The bytes would also stay if we had failed to read them.
-          expect([outcomes, warnings]).toEqual([reply.calls.map(() => "valid"), []]);
+          expect(outcomes).toEqual(reply.calls.map(() => "valid"));
+          expect(warnings).toEqual([]);
         }
       }),
     ));
@@ -77,12 +78,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
             await whole.ask(),
             await inMemory({ dialect }, () => chunked([evened])).askDirectly(),
           ];
-          expect([got.calls, got.text, got.stop, got.usage]).toEqual([
-            expected.calls,
-            expected.text,
-            expected.stop,
-            expected.usage,
-          ]);
+          for (const part of ["calls", "text", "stop", "usage"]) expect(got[part], part).toEqual(expected[part]);
         },
       ),
     );

@@ -2,14 +2,17 @@ import { z } from "zod";
 import type { JsonObject } from "../../json/values.js";
 import { checkOptions } from "../../mender/options.js";
 import { guarded } from "../../mender/warnings.js";
-import { Receipts } from "../../pipeline/receipts.js";
+import type { ClientTraits } from "../../pipeline/judge-call.js";
+import { RequestReview } from "../../pipeline/request-review.js";
 import { openPipeline } from "../../setup/open-pipeline.js";
 import { adapterOptions, textCallsOption } from "../../setup/options.js";
-import { History } from "./history.js";
-import { asToolCallsReason, recoveringStream, withRecoveredCalls } from "./leaks.js";
-import { hitTokenLimit, Reply } from "./reply.js";
-import { observingStream, repairingStream } from "./stream.js";
+import { readCallOptions } from "./prompt.js";
+import { ReplyParts } from "./reply.js";
+import { repairingStream } from "./stream.js";
 import type { CallOptions, MiddlewareOptions, RepairMiddleware } from "./types.js";
+
+/** Zod takes more than its JSON Schema says, such as a URL with an umlaut, so such faults are left to the SDK. */
+const AI_SDK: ClientTraits = { minor: ["bad-format"], keepsDigits: false };
 
 const middlewareOptions = z.strictObject({ ...adapterOptions, textCalls: textCallsOption });
 
@@ -22,41 +25,55 @@ const middlewareOptions = z.strictObject({ ...adapterOptions, textCalls: textCal
 export function repairMiddleware(options: MiddlewareOptions = {}): RepairMiddleware {
   checkOptions(middlewareOptions, options, "repairMiddleware");
   const pipeline = openPipeline(options);
-  const receipts = new Receipts();
-  const histories = new WeakMap<CallOptions, History>();
-  const readHistory = guarded(
-    "reading the prompt",
-    (prompt: CallOptions["prompt"]) => new History(pipeline, receipts, prompt),
-    pipeline.settings.warn,
-  );
+  const requests = new RequestReview(pipeline, AI_SDK, options.textCalls ?? "off");
+  const replies = new WeakMap<CallOptions, ReplyParts>();
 
-  function replyTo(params: CallOptions, modelId: string): Reply {
-    const history = histories.get(params) ?? new History(pipeline, receipts, []);
-    return new Reply(pipeline, receipts, history, params, options.model ?? modelId);
+  function review(params: CallOptions): { prompt: CallOptions["prompt"]; reply: ReplyParts } {
+    const { request, prompt } = readCallOptions(params);
+    const { edits, turns } = requests.begin(request, {
+      model: options.model,
+      server: options.server,
+      client: "ai-sdk",
+    });
+    // The SDK has made every past call's arguments an object.
+    for (const edit of edits) if ("result" in edit) edit.result.append(edit.addedText);
+    return { prompt, reply: new ReplyParts(turns, params.tools, pipeline.isObserving) };
+  }
+  const tryReview = guarded("reading the prompt", review, pipeline.settings.warn);
+
+  function replyTo(params: CallOptions, modelId: string): ReplyParts {
+    const reply = replies.get(params) ?? review({ ...params, prompt: [] }).reply;
+    replies.delete(params);
+    reply.review.asked.origin.model ??= modelId;
+    return reply;
   }
 
   return {
     specificationVersion: "v3",
     async transformParams({ params }) {
-      const history = readHistory?.(params.prompt);
-      if (!history) return params;
-      const transformed = pipeline.isObserving ? params : { ...params, prompt: history.prompt };
-      histories.set(transformed, history);
+      const reviewed = tryReview?.(params);
+      if (!reviewed) return params;
+      const transformed = pipeline.isObserving ? params : { ...params, prompt: reviewed.prompt };
+      replies.set(transformed, reviewed.reply);
       return transformed;
     },
     async wrapGenerate({ doGenerate, params, model }) {
       const result = await doGenerate();
       const reply = replyTo(params, model.modelId);
-      const recovered = reply.scan && withRecoveredCalls(reply, result.content, result.finishReason);
-      if (recovered) return { ...result, content: recovered, finishReason: asToolCallsReason(result.finishReason) };
-      return { ...result, content: reply.mendAll(result.content, hitTokenLimit(result.finishReason)) };
+      const parts = result.content.map((part): JsonObject => ({ ...part }));
+      for (const part of parts) reply.read(part);
+      const recovery = reply.end(result);
+      if (!recovery) return { ...result, content: parts };
+      const { addedText, calls, finishReason } = recovery;
+      const said = [...parts, { type: "text", text: addedText }].filter(
+        ({ type, text }) => type !== "text" || text !== "",
+      );
+      return { ...result, content: [...said, ...calls], finishReason };
     },
     async wrapStream({ doStream, params, model }) {
       const result = await doStream();
-      const reply = replyTo(params, model.modelId);
       const stream = result.stream as ReadableStream<JsonObject>;
-      const repaired = stream.pipeThrough(pipeline.isObserving ? observingStream(reply) : repairingStream(reply));
-      return { ...result, stream: reply.scan ? repaired.pipeThrough(recoveringStream(reply, reply.scan)) : repaired };
+      return { ...result, stream: stream.pipeThrough(repairingStream(replyTo(params, model.modelId))) };
     },
   };
 }

@@ -1,143 +1,136 @@
 import { randomUUID } from "node:crypto";
+import { asCount } from "../../dialects/fields.js";
+import { cutSlots, SlotCounter } from "../../dialects/slots.js";
+import type { Channel, EventFacts, Slot, Stop } from "../../dialects/types.js";
+import type { WireCall } from "../../history/types.js";
 import type { JsonObject } from "../../json/values.js";
-import { asObject } from "../../json/values.js";
-import type { Said } from "../../leaks/find-leak.js";
-import { scanOptionsFor } from "../../leaks/find-leak.js";
-import type { ScanOptions } from "../../leaks/scanning/scanner.js";
+import { asObject, isObject } from "../../json/values.js";
 import { MAX_PAYLOAD } from "../../mender/snapshot.js";
 import { toleranceNote } from "../../mender/tolerance.js";
-import { toolSpecsIn } from "../../mender/tool-definition.js";
-import type { Toolbox } from "../../mender/toolbox.js";
-import type { ToolCall } from "../../mender/types.js";
-import type { JudgedLeak } from "../../pipeline/leaked-calls.js";
-import { judgeLeak } from "../../pipeline/leaked-calls.js";
-import type { JudgedCall, ModelCallPolicy } from "../../pipeline/model-call.js";
-import { judgeModelCall } from "../../pipeline/model-call.js";
-import type { AdmittedCall, Pipeline } from "../../pipeline/pipeline.js";
-import type { Receipts } from "../../pipeline/receipts.js";
-import type { MinorFaults } from "../../pipeline/verdict.js";
-import type { History } from "./history.js";
-import type { CallOptions, Mark, MiddlewareOptions } from "./types.js";
+import type { CheckedCall } from "../../pipeline/checked-turn.js";
+import { editOf } from "../../pipeline/checked-turn.js";
+import type { Mark } from "../../pipeline/history-walk.js";
+import type { TurnReview } from "../../pipeline/turn-review.js";
+import { callIn } from "./prompt.js";
+import type { CallOptions } from "./types.js";
 import { MARK_KEY } from "./types.js";
 
-/** Zod takes more than its JSON Schema says, such as a URL with an umlaut, so such faults are left to the SDK. */
-const MINOR_FAULTS: MinorFaults = ["bad-format"];
+const CHANNELS: Record<string, Channel> = {
+  text: "text",
+  "text-delta": "text",
+  reasoning: "reasoning",
+  "reasoning-delta": "reasoning",
+};
+const STOPS: Record<string, Stop> = { length: "cut-off", "content-filter": "stopped", error: "stopped" };
 
-export function hitTokenLimit(finishReason: unknown): boolean {
-  return (asObject(finishReason).unified ?? finishReason) === "length";
+/** What is added to a reply that had leaked its calls as text. */
+export interface Recovery {
+  addedText: string;
+  calls: JsonObject[];
+  finishReason: unknown;
 }
 
-/** Repairs the tool calls of one reply from the model. */
-export class Reply {
-  /** Set when calls are to be recovered from text. */
-  readonly scan: ScanOptions | undefined;
-  readonly #toolbox: Toolbox;
-  /** Tools that the provider defines, whose schemas we do not see. */
-  readonly #providerTools: ReadonlySet<string>;
+/** Reads the parts of one reply as a turn, and writes the review's verdicts into them. */
+export class ReplyParts {
+  readonly #counter = new SlotCounter();
+  readonly #slots: Slot[] = [];
+  readonly #waitingCalls: WireCall[] = [];
+  #hasOtherCalls = false;
+  #isSigned = false;
 
   constructor(
-    readonly pipeline: Pipeline<MiddlewareOptions>,
-    private readonly receipts: Receipts,
-    private readonly history: History,
-    { tools: offered = [], toolChoice, responseFormat }: CallOptions,
-    private readonly model: string,
-  ) {
-    this.#toolbox = pipeline.tools.toolboxFor(toolSpecsIn(offered.filter(({ type }) => type === "function")));
-    this.#providerTools = new Set(offered.filter(({ type }) => type !== "function").map(({ name }) => name));
-    const { textCalls = "off" } = pipeline.options;
-    const mayCall = !this.#toolbox.isEmpty && toolChoice?.type !== "none" && responseFormat?.type !== "json";
-    this.scan = mayCall && textCalls !== "off" ? scanOptionsFor(this.#toolbox, textCalls) : undefined;
+    readonly review: TurnReview,
+    private readonly tools: CallOptions["tools"],
+    readonly isObserving: boolean,
+  ) {}
+
+  /** `part` must be a copy, since it may be changed. With `mayPass`, a call that is surely whole does not wait. */
+  read(part: JsonObject, mayPass = false): EventFacts {
+    const channel = CHANNELS[String(part.type)];
+    const slots = channel ? this.#counter.next(part, "delta" in part ? "delta" : "text", channel) : [];
+    for (const slot of slots) this.#slots.push(slot);
+    // Providers keep a signature in the metadata of a reasoning part, each under a name of its own.
+    this.#isSigned ||=
+      String(part.type).startsWith("reasoning") &&
+      /signature|encrypted|redacted/i.test(JSON.stringify(part.providerMetadata ?? {}));
+    if (part.type === "tool-input-start" && !part.providerExecuted && !this.isObserving)
+      part.toolName = this.review.asked.offer.toolbox.find(String(part.toolName))?.tool.toolName ?? part.toolName;
+    const hasCall = part.type === "tool-call" && !part.providerExecuted && this.#takeCall(callIn(part), mayPass);
+    return { slots, hasCall, role: part.type === "text-start" ? "opening" : undefined };
   }
 
-  isOurs(part: JsonObject): boolean {
-    return part.type === "tool-call" && !part.providerExecuted && !this.#providerTools.has(part.toolName as string);
+  /** Returns whether the call has to wait for the reply's end. */
+  #takeCall(call: WireCall, mayPass: boolean): boolean {
+    const isProviders = this.tools?.some(({ type, name }) => type !== "function" && name === call.name);
+    if (!isProviders && !(mayPass && this.#waitingCalls.length === 0 && this.#isSurelyWhole(call)))
+      return this.#waitingCalls.push(call) > 0;
+    this.#hasOtherCalls = true;
+    if (!isProviders) this.#judge([call], "finished");
+    return false;
   }
 
-  /** The tool's real name, for the part that announces a streamed call. */
-  exactName(name: string): string {
-    return this.#providerTools.has(name) ? name : (this.#toolbox.find(name)?.tool.toolName ?? name);
-  }
-
-  /** Whether the call may go on before it is known why the model stopped. Some providers give `{}` for a cut-off call. */
-  isSurelyWhole({ toolName, input }: JsonObject): boolean {
-    const name = toolName as string;
-    const result = this.#toolbox.mend(this.#toolbox.find(name), name, input);
+  /** Some providers give `{}` for a cut-off call. */
+  #isSurelyWhole({ name, arguments: args }: WireCall): boolean {
+    const { toolbox } = this.review.asked.offer;
+    const result = toolbox.mend(toolbox.find(name), name, args);
     return result.outcome === "valid" && Object.keys(result.arguments).length > 0;
   }
 
-  #judge(call: ToolCall, cutOff?: ModelCallPolicy["cutOff"]): JudgedCall {
-    const policy = { mode: this.pipeline.options.mode, minor: MINOR_FAULTS, cutOff };
-    return judgeModelCall(call, this.#toolbox.find(call.name), this.#toolbox, policy);
+  /** Mends the calls that have waited. A stream that ends with no `finish` has been cut off. */
+  end(finish: { finishReason?: unknown; usage?: unknown } | undefined): Recovery | undefined {
+    const { finishReason, usage } = finish ?? { finishReason: "length" };
+    const stop = STOPS[String(asObject(finishReason).unified ?? finishReason)] ?? "finished";
+    const { outputTokens } = asObject(usage);
+    const recovered = this.#judge(this.#waitingCalls, stop, asCount(asObject(outputTokens).total ?? outputTokens));
+    const asCalls = isObject(finishReason) ? { ...finishReason, unified: "tool-calls" } : "tool-calls";
+    return recovered && { ...recovered, finishReason: asCalls };
   }
 
-  #admit(judged: JudgedCall): AdmittedCall {
-    const { pipeline, history, model } = this;
-    return pipeline.admit(judged, history.conversation, { model, server: pipeline.options.server, client: "ai-sdk" });
-  }
-
-  /** The parts for the calls that a reply has leaked. If any is rejected, the others are left out, so that none runs. */
-  recover(said: Said): { leak: JudgedLeak; calls: JsonObject[] } | undefined {
-    const settings = this.scan && {
-      policy: this.scan.policy,
-      toolbox: this.#toolbox,
-      hasHiddenTools: this.#providerTools.size > 0,
-      judge: (call: ToolCall) => this.#judge(call),
+  #judge(calls: WireCall[], stop: Stop, outputTokens?: number): Omit<Recovery, "finishReason"> | undefined {
+    const turn = {
+      calls,
+      slots: this.#slots,
+      stop,
+      isSigned: this.#isSigned,
+      hasForeignItems: this.#hasOtherCalls,
+      items: [],
     };
-    const leak = settings && judgeLeak(said, settings, this.pipeline);
-    const admitted = leak?.calls.map((judged) => this.#admit(judged)) ?? [];
-    if (!leak || this.pipeline.isObserving) return undefined;
-    const refused = admitted.filter(({ verdict }) => verdict.action === "refuse");
-    const calls = (refused.length > 0 ? refused : admitted).map((call) =>
-      this.#partFor(call, {
-        type: "tool-call",
-        toolCallId: call.call.id,
-        toolName: call.call.name,
-        input: call.call.arguments,
-      }),
-    );
-    return { leak, calls };
+    const [checked] = this.review.check({ turns: [turn], outputTokens });
+    if (!checked?.leak) {
+      for (const call of checked?.calls ?? []) Object.assign(call.wire.wire, this.#changesTo(call));
+      return undefined;
+    }
+    if (this.isObserving) return undefined;
+    const { cut, addedText } = editOf(checked, [], "");
+    if (cut) cutSlots(this.#slots, cut);
+    // If any leaked call is refused, the others are left out, so that none runs.
+    const refused = checked.calls.filter(({ refusal }) => refusal);
+    const parts = (refused.length > 0 ? refused : checked.calls).map((call) => {
+      const { id, name, arguments: input } = call.wire;
+      return { type: "tool-call", toolCallId: id, toolName: name, input, ...this.#changesTo(call) };
+    });
+    return { addedText, calls: parts };
   }
 
-  #partFor(admitted: AdmittedCall, part: JsonObject): JsonObject {
-    const { pipeline, history } = this;
-    const { verdict, exchange } = admitted;
-    const { id, name } = admitted.call;
+  /** The fields of a call's part that the verdict changes. */
+  #changesTo(checked: CheckedCall): JsonObject {
+    const { wire, refusal, exchange, verdict } = checked;
     const { action, result } = verdict;
     if (action === "send" || result.outcome === "valid" || result.outcome === "unchecked") {
-      this.receipts.add(
-        history.keyFor(id, name),
-        exchange.receipt,
-        result.outcome === "rejected" ? undefined : result.arguments,
-      );
-      return part;
+      this.review.release(checked, wire);
+      return {};
     }
     const key = randomUUID();
-    this.receipts.add(key, exchange.receipt);
-    const text = typeof part.input === "string" && part.input.length <= MAX_PAYLOAD ? { sent: part.input } : {};
-    const marked = (input: string, mark: Omit<Mark, "key">): JsonObject => ({
-      ...part,
+    this.review.release(checked, { ...wire, id: key });
+    const sent = wire.arguments;
+    const text = typeof sent === "string" && sent.length <= MAX_PAYLOAD ? { sent } : {};
+    const marked = (input: unknown, mark: Omit<Mark, "key">): JsonObject => ({
       toolName: exchange.tool || "unknown",
       input,
-      providerMetadata: { ...asObject(part.providerMetadata), [MARK_KEY]: { key, ...text, ...mark } },
+      providerMetadata: { ...asObject(wire.wire.providerMetadata), [MARK_KEY]: { key, ...text, ...mark } },
     });
     if (result.outcome === "repaired") return marked(JSON.stringify(result.arguments), { note: result.note });
-    if (action === "tolerate") return marked(part.input as string, { warning: toleranceNote(result.problems) });
-
-    const refusal = pipeline.refuse(admitted, result);
     // The refusal is not JSON, so the SDK cannot run the tool with it, even one whose schema validates nothing.
-    return marked(refusal.text, { refusal });
-  }
-
-  /** A reply's parts with its calls mended. Only the last can be the one that was cut off. */
-  mendAll(parts: readonly JsonObject[], isCutOff: boolean): JsonObject[] {
-    const last = parts.findLast((part) => this.isOurs(part));
-    return parts.map((part) => {
-      if (!this.isOurs(part)) return part;
-      const call = { name: part.toolName as string, arguments: part.input, id: part.toolCallId as string };
-      return this.#partFor(
-        this.#admit(this.#judge(call, isCutOff ? (part === last ? "last" : "earlier") : undefined)),
-        part,
-      );
-    });
+    return refusal ? marked(refusal.text, { refusal }) : marked(sent, { warning: toleranceNote(result.problems) });
   }
 }

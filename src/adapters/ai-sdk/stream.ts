@@ -1,38 +1,47 @@
+import { HoldingQueue } from "../../dialects/holding-queue.js";
 import type { JsonObject } from "../../json/values.js";
-import type { Reply } from "./reply.js";
-import { hitTokenLimit } from "./reply.js";
+import type { ReplyParts } from "./reply.js";
 
-type Controller = TransformStreamDefaultController<JsonObject>;
-
-/** Counts a stream's calls at its end, and holds or changes nothing. */
-export function observingStream(reply: Reply): TransformStream<JsonObject, JsonObject> {
-  const calls: JsonObject[] = [];
-  return new TransformStream({
-    transform(part, controller) {
-      if (reply.isOurs(part)) calls.push(part);
-      if (part.type === "finish") reply.mendAll(calls.splice(0), hitTokenLimit(part.finishReason));
-      controller.enqueue(part);
-    },
-    flush: () => void reply.mendAll(calls, true),
-  });
+function textParts(id: string, delta: string): JsonObject[] {
+  return [
+    { type: "text-start", id },
+    { type: "text-delta", id, delta },
+    { type: "text-end", id },
+  ];
 }
 
 /** Why the model stopped is only known at the end, so a doubtful call waits for it, and all later parts wait behind it. */
-export function repairingStream(reply: Reply): TransformStream<JsonObject, JsonObject> {
-  const held: JsonObject[] = [];
-  const pass = (parts: JsonObject[], isCutOff: boolean, controller: Controller): void => {
-    for (const part of reply.mendAll(parts, isCutOff)) {
-      const isAnnouncement = part.type === "tool-input-start" && !part.providerExecuted;
-      controller.enqueue(isAnnouncement ? { ...part, toolName: reply.exactName(part.toolName as string) } : part);
-    }
-  };
+export function repairingStream(reply: ReplyParts): TransformStream<JsonObject, JsonObject> {
+  const queue = new HoldingQueue<JsonObject>(reply.review.scanOptions);
+  let hasFinished = false;
+
+  function ending(finish: JsonObject | undefined): JsonObject[] {
+    hasFinished = true;
+    const recovery = reply.end(finish);
+    const held = queue.takeAll();
+    if (!recovery) return finish ? [...held, finish] : held;
+    const { addedText, calls, finishReason } = recovery;
+    return [
+      ...held.filter(({ delta }) => delta !== ""),
+      ...(addedText ? textParts(`${calls[0]?.toolCallId}-text`, addedText) : []),
+      ...calls,
+      { ...finish, finishReason },
+    ];
+  }
+
   return new TransformStream({
-    transform(part, controller) {
-      if (part.type === "finish") pass(held.splice(0), hitTokenLimit(part.finishReason), controller);
-      if (held.length > 0 || (reply.isOurs(part) && !reply.isSurelyWhole(part))) held.push(part);
-      else pass([part], false, controller);
+    transform(sent, controller) {
+      if (hasFinished) return controller.enqueue(sent);
+      const pass = (part: JsonObject): void => controller.enqueue({ ...part });
+      if (sent.type === "finish") return ending(sent).forEach(pass);
+      const part = { ...sent };
+      const facts = reply.read(part, !reply.isObserving);
+      if (part.type === "tool-call" && !part.providerExecuted) queue.stopWatching();
+      if (reply.isObserving) pass(part);
+      else queue.add(part, facts, pass);
     },
-    // A stream that ends with no finish has been cut off.
-    flush: (controller) => pass(held, true, controller),
+    flush(controller) {
+      for (const part of hasFinished ? [] : ending(undefined)) controller.enqueue(part);
+    },
   });
 }

@@ -1,5 +1,4 @@
 import type { TextCalls } from "../../leaks/options.js";
-import type { Refusal } from "../../pipeline/pipeline.js";
 import type { AdapterOptions } from "../../setup/options.js";
 
 // The parts of the AI SDK's language model specification that we touch, so that `ai` need not be a dependency.
@@ -7,13 +6,15 @@ import type { AdapterOptions } from "../../setup/options.js";
 export interface CallOptions {
   prompt: readonly { role: string; content: unknown }[];
   tools?: readonly { type: string; name: string }[] | undefined;
-  toolChoice?: { type: string } | undefined;
+  toolChoice?: { type: string; toolName?: string } | undefined;
+  maxOutputTokens?: number | undefined;
   responseFormat?: { type: string } | undefined;
 }
 
 export interface GenerateResult {
   content: readonly { type: string }[];
   finishReason: unknown;
+  usage?: unknown;
 }
 
 export interface StreamResult {
@@ -42,17 +43,7 @@ export interface MiddlewareOptions extends AdapterOptions {
 }
 
 /**
- * What we attach to a repaired or refused call as provider metadata. The SDK hands it back in later prompts, so the
- * conversation carries its own state and a shared middleware has none to mix up.
+ * Under this key a repaired or refused call has our mark in its provider metadata. The SDK hands that back in later
+ * prompts, so the conversation carries its own state and a shared middleware has none to mix up.
  */
-export interface Mark {
-  /** Finds the call's receipt. */
-  key: string;
-  note?: string;
-  warning?: string;
-  refusal?: Refusal;
-  /** The argument text as the model sent it, when it is small. */
-  sent?: string;
-}
-
 export const MARK_KEY = "toolmend";

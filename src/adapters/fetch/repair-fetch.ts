@@ -1,11 +1,10 @@
 import { z } from "zod";
 import { dialectAt } from "../../dialects/index.js";
-import { modelListPath } from "../../dialects/model-list.js";
 import { callback, checkOptions } from "../../mender/options.js";
 import { ModelApi } from "../../model-api/model-api.js";
 import type { ModelApiOptions } from "../../model-api/options.js";
 import { modelApiOptions } from "../../model-api/options.js";
-import type { AskAgain, ModelList, Sink, UpstreamReply } from "../../model-api/transport.js";
+import type { Sink, UpstreamReply } from "../../model-api/transport.js";
 import { asBuffer } from "../../model-api/transport.js";
 import { adapterOptions } from "../../setup/options.js";
 
@@ -38,19 +37,23 @@ async function repeatable(
   };
 }
 
-function withBody(init: RequestInit, body: string | null, ...droppedHeaders: string[]): RequestInit {
+function withBody(init: RequestInit, body: Uint8Array | undefined, withoutHeaders: string[] = []): RequestInit {
   const headers = new Headers(init.headers);
-  for (const name of ["content-length", ...droppedHeaders]) headers.delete(name);
-  return { ...init, headers, body };
+  for (const name of ["content-length", ...withoutHeaders]) headers.delete(name);
+  return { ...init, headers, body: body ? asBuffer(body).toString() : null };
 }
 
-function toUpstreamReply({ ok, headers, body }: Response): UpstreamReply | undefined {
-  return ok && body ? { contentType: headers.get("content-type") ?? undefined, body } : undefined;
-}
-
-async function readableOrDropped(response: Response): Promise<UpstreamReply | undefined> {
-  if (!response.ok) await response.body?.cancel();
-  return toUpstreamReply(response);
+function asReply(response: Response, cancelled: AbortSignal): UpstreamReply & { response: Response } {
+  return {
+    response,
+    status: response.status,
+    contentType: response.headers.get("content-type") ?? undefined,
+    // `fetch` has unpacked it.
+    isCompressed: false,
+    // Through a pipe, since only so can a read that is waiting for the upstream be ended.
+    read: () => (response.body ?? new Blob([]).stream()).pipeThrough(new TransformStream(), { signal: cancelled }),
+    discard: async () => response.body?.cancel(),
+  };
 }
 
 /** A response like the upstream's, whose body is what `fill` writes. `onCancel` is called if the client drops it. */
@@ -111,39 +114,22 @@ export function repairFetch(options: FetchOptions = {}): Fetch {
     const { init, body } = await repeatable(input, given);
     const headers = new Headers(init.headers);
     const header = (name: string): string | undefined => headers.get(name) ?? undefined;
-    const exchange = api.begin({ dialect, path: url.pathname, body, host: url.host, header });
-    const response = await send(
-      input,
-      !exchange || exchange.body === body ? init : withBody(init, asBuffer(exchange.body).toString()),
-    );
-    const reply = toUpstreamReply(response);
-    if (!exchange || !reply) return response;
-
     const cancelled = new AbortController();
-    const askAgain: AskAgain = async (text, deadline) => {
-      const signal = AbortSignal.any([deadline, cancelled.signal, ...(init.signal ? [init.signal] : [])]);
-      signal.throwIfAborted();
-      return readableOrDropped(
-        await send(input, { ...withBody(init, text, "idempotency-key"), signal, redirect: "manual" }),
-      );
-    };
-    const listUrl = new URL(url.origin + modelListPath(dialect, url.pathname, url.search));
-    const modelList: ModelList = {
-      upstream: listUrl.origin + listUrl.pathname,
-      async ask(signal) {
-        const request = { ...withBody(init, null, "content-type", "accept", "idempotency-key"), method: "GET" };
-        return readableOrDropped(await send(listUrl.href, { ...request, signal, redirect: "manual" }));
-      },
-    };
-    // Through a pipe, since only so can a read that is waiting for the upstream be ended.
-    const source = (response.body as ReadableStream<Uint8Array>).pipeThrough(new TransformStream(), {
-      signal: cancelled.signal,
+    const signal = init.signal ? AbortSignal.any([init.signal, cancelled.signal]) : cancelled.signal;
+    const exchange = api.begin(dialect, { origin: url.origin, path: url.pathname + url.search, body, header, signal });
+    if (!exchange) return send(input, init);
+
+    const { reply, writeBody } = await exchange(async ({ method, path, body: sent, own }) => {
+      const response = await (own
+        ? send(url.origin + path, {
+            ...withBody(init, sent, own.withoutHeaders),
+            method,
+            signal: own.signal,
+            redirect: "manual",
+          })
+        : send(input, sent === body ? init : withBody(init, sent)));
+      return asReply(response, cancelled.signal);
     });
-    return relayed(
-      response,
-      (sink) => exchange.relay({ ...reply, body: source }, sink, { askAgain, modelList }),
-      () => cancelled.abort(),
-      init.signal,
-    );
+    return writeBody ? relayed(reply.response, writeBody, () => cancelled.abort(), init.signal) : reply.response;
   };
 }

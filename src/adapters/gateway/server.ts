@@ -1,20 +1,14 @@
 import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { pipeline as pipe } from "node:stream/promises";
 import type { Dispatcher } from "undici";
-import { anthropicDialect } from "../../dialects/anthropic/dialect.js";
-import { geminiDialect } from "../../dialects/gemini/dialect.js";
-import { dialectAt } from "../../dialects/index.js";
-import { modelListPath } from "../../dialects/model-list.js";
-import { openaiChatDialect } from "../../dialects/openai-chat/dialect.js";
-import type { Dialect } from "../../dialects/types.js";
+import { dialectAt, errorFor } from "../../dialects/index.js";
 import { ModelApi } from "../../model-api/model-api.js";
 import type { ModelApiOptions } from "../../model-api/options.js";
-import type { Sink, Upstream, UpstreamReply } from "../../model-api/transport.js";
+import type { Delivery, OutgoingRequest, Sink, UpstreamReply } from "../../model-api/transport.js";
 import { readBody, sendJson } from "../../net/bodies.js";
-import { endToEnd } from "../../net/headers.js";
+import { endToEnd, splitQuery } from "../../net/headers.js";
 import { listen, namesLoopback } from "../../net/loopback.js";
-import type { UpstreamRequest } from "../../net/upstream-client.js";
 import { connectionFault, UpstreamClient } from "../../net/upstream-client.js";
 import type { Watcher } from "../../pipeline/pipeline.js";
 import type { Router, Target } from "./routes.js";
@@ -30,10 +24,6 @@ export interface RunningGateway {
   close(): Promise<void>;
 }
 
-function pathOf(url: string): string {
-  return url.split("?", 1)[0] as string;
-}
-
 /** An error of our own, in the shape that the client expects of this endpoint. */
 function refuse(
   { url = "/", headers }: IncomingMessage,
@@ -41,21 +31,27 @@ function refuse(
   status: number,
   message: string,
 ): void {
-  const guess = headers["anthropic-version"]
-    ? anthropicDialect
-    : headers["x-goog-api-key"]
-      ? geminiDialect
-      : openaiChatDialect;
   sendJson(
     response,
     status,
-    JSON.stringify((dialectAt(pathOf(url)) ?? guess).errorBody(status, `toolmend: ${message}`)),
+    errorFor(splitQuery(url)[0], (name) => headers[name], status, message),
   );
 }
 
-function readableReply({ statusCode, headers, body }: Dispatcher.ResponseData): UpstreamReply | undefined {
-  const isReadable = statusCode === 200 && (headers["content-encoding"] ?? "identity") === "identity";
-  return isReadable ? { contentType: headers["content-type"]?.toString(), body } : undefined;
+interface Reply extends UpstreamReply {
+  response: Dispatcher.ResponseData;
+}
+
+function asReply(response: Dispatcher.ResponseData): Reply {
+  const { statusCode, headers, body } = response;
+  return {
+    response,
+    status: statusCode,
+    contentType: headers["content-type"]?.toString(),
+    isCompressed: (headers["content-encoding"] ?? "identity") !== "identity",
+    read: () => body,
+    discard: () => body.dump(),
+  };
 }
 
 function sinkFor(response: ServerResponse, signal: AbortSignal): Sink {
@@ -113,66 +109,32 @@ class Gateway {
     signal: AbortSignal,
   ): Promise<void> {
     const { method = "GET" } = request;
-    const path = upstreamPath(target);
-    const dialect = method === "POST" ? dialectAt(pathOf(path)) : undefined;
+    const [origin, path] = [target.upstream.origin, upstreamPath(target)];
+    const dialect = method === "POST" ? dialectAt(splitQuery(path)[0]) : undefined;
     if (dialect) this.options.onModelRequest?.();
-    const exchange =
-      dialect &&
-      this.api.begin({
-        dialect,
-        path: pathOf(path),
-        body,
-        host: target.upstream.host,
-        header: (name) => request.headers[name]?.toString(),
-      });
+    const header = (name: string): string | undefined => request.headers[name]?.toString();
+    const exchange = dialect && this.api.begin(dialect, { origin, path, body, header, signal });
     const headers = endToEnd(request.headers, "host", "content-length", "expect");
     // We have to read the reply, so it must not be compressed.
     if (exchange) headers["accept-encoding"] = "identity";
-    const sent = { origin: target.upstream.origin, path, method, headers, signal };
-    const upstream = await this.client.send({ ...sent, body: exchange?.body ?? (body.length > 0 ? body : undefined) });
-    const replyHeaders = upstream.headers as IncomingHttpHeaders;
-    const reply = exchange && readableReply(upstream);
-    if (!dialect || !exchange || !reply) {
-      if (exchange && upstream.statusCode === 200)
-        this.api.warn("a reply is compressed although we asked for none, and goes on unchecked");
-      response.writeHead(upstream.statusCode, endToEnd(replyHeaders)).flushHeaders();
-      return pipe(upstream.body, response);
-    }
-
-    response.writeHead(upstream.statusCode, endToEnd(replyHeaders, "content-length")).flushHeaders();
-    await exchange.relay(reply, sinkFor(response, signal), this.#upstreamOf(sent, dialect));
-    response.end();
-  }
-
-  /** Requests of our own go where the client's went, with its credentials. */
-  #upstreamOf({ origin, path, headers, signal }: Omit<UpstreamRequest, "body">, dialect: Dialect): Upstream {
-    const ask = async (request: Omit<UpstreamRequest, "origin">): Promise<UpstreamReply | undefined> => {
-      const answer = await this.client.send({ origin, ...request });
-      if (!readableReply(answer)) await answer.body.dump();
-      return readableReply(answer);
-    };
-    const listPath = modelListPath(dialect, pathOf(path), path.slice(pathOf(path).length));
-    return {
-      askAgain: (text, deadline) =>
-        ask({
-          path,
-          method: "POST",
-          headers: endToEnd(headers, "idempotency-key"),
-          body: Buffer.from(text),
-          signal: AbortSignal.any([signal, deadline]),
+    const send = async ({ own, ...sent }: OutgoingRequest): Promise<Reply> =>
+      asReply(
+        await this.client.send({
+          ...sent,
+          origin,
+          headers: own ? endToEnd(headers, ...own.withoutHeaders) : headers,
+          signal: own?.signal ?? signal,
         }),
-      modelList: {
-        upstream: origin + pathOf(listPath),
-        ask: (deadline) =>
-          ask({
-            path: listPath,
-            method: "GET",
-            headers: endToEnd(headers, "idempotency-key", "content-type", "accept"),
-            body: undefined,
-            signal: deadline,
-          }),
-      },
-    };
+      );
+    const { reply, writeBody }: Delivery<Reply> = exchange
+      ? await exchange(send)
+      : { reply: await send({ method, path, body: body.length > 0 ? body : undefined }) };
+
+    const replyHeaders = endToEnd(reply.response.headers, ...(writeBody ? ["content-length"] : []));
+    response.writeHead(reply.status, replyHeaders).flushHeaders();
+    if (!writeBody) return pipe(reply.response.body, response);
+    await writeBody(sinkFor(response, signal));
+    response.end();
   }
 }
 

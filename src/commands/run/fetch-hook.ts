@@ -1,4 +1,7 @@
+import { DIALECTS } from "../../dialects/index.js";
 import type { Launch } from "../../launch/types.js";
+
+const ENDPOINTS = DIALECTS.map(({ endpoint, namesModelInPath }) => ({ source: endpoint.source, namesModelInPath }));
 
 /**
  * Writes a module for an agent that loads plug-ins, which sends its model requests through the gateway. Each request
@@ -7,12 +10,13 @@ import type { Launch } from "../../launch/types.js";
 export function writeFetchHook(route: string, writeTemporary: Launch["writeTemporary"]): string {
   return writeTemporary(
     "toolmend.js",
-    String.raw`const ROUTE = ${JSON.stringify(route)};
+    `const ROUTE = ${JSON.stringify(route)};
+const ENDPOINTS = ${JSON.stringify(ENDPOINTS)};
 
 function asksModel(url, body) {
   if (typeof body !== "string" || url.href.startsWith(ROUTE)) return false;
-  if (/:(?:streamG|g)enerateContent$/.test(url.pathname)) return true;
-  if (!/\/(?:chat\/completions|responses|messages)\/?$/.test(url.pathname)) return false;
+  const endpoint = ENDPOINTS.find(({ source }) => new RegExp(source).test(url.pathname));
+  if (!endpoint || endpoint.namesModelInPath) return Boolean(endpoint);
   // MCP servers and chat services have a /messages too.
   try {
     return typeof JSON.parse(body).model === "string";

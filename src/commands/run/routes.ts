@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Target } from "../../adapters/gateway/routes.js";
+import { dialectAt } from "../../dialects/index.js";
 import type { Addresses, BaseStyle } from "../../launch/types.js";
+import { splitQuery } from "../../net/headers.js";
 
 const HAS_VERSION = /\/v\d[a-z\d]*(?:\/|$)/;
-const ENDPOINT = /\/(?:chat\/completions|responses|messages|models\/[^/]+)\/?(?:\?.*)?$/;
 
 function pathIn(style: BaseStyle, { pathname }: URL): string {
   const path = pathname.replace(/\/+$/, "");
@@ -63,9 +64,13 @@ export class Routes implements Addresses {
     const { upstream } = this;
     // Only the first provider is replaced, or a change of model would send another provider's key there too.
     this.#replacedOrigin ??= origin;
-    const endpoint = ENDPOINT.exec(url)?.[0];
-    if (!upstream || !endpoint || origin !== this.#replacedOrigin) return { upstream: new URL(origin), url };
-    const base = endpoint.startsWith("/models/") ? `${pathIn("bare", upstream)}/v1beta` : pathIn("versioned", upstream);
-    return { upstream: new URL(upstream.origin + upstream.search), url: base + endpoint };
+    const [path, query] = splitQuery(url);
+    const dialect = dialectAt(path);
+    if (!upstream || !dialect || origin !== this.#replacedOrigin) return { upstream: new URL(origin), url };
+    const base = dialect.apiRoot === "/v1" ? pathIn("versioned", upstream) : pathIn("bare", upstream) + dialect.apiRoot;
+    return {
+      upstream: new URL(upstream.origin + upstream.search),
+      url: base + dialect.endpoint.exec(path)?.[0] + query,
+    };
   }
 }

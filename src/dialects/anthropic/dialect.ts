@@ -1,3 +1,5 @@
+import { parseExactly } from "../../syntax/exact-json.js";
+import { namedEvents } from "../framing.js";
 import type { Dialect } from "../types.js";
 import { anthropicLogs } from "./logs.js";
 import { readAnthropicReply, writeAnthropicReply } from "./reply.js";
@@ -13,14 +15,16 @@ const ERROR_TYPES: Record<number, string> = {
 export const anthropicDialect: Dialect = {
   name: "Anthropic Messages",
   // OpenAI's threads have messages too.
-  path: /(?<!\/threads\/[^/]+)\/messages\/?$/,
-  namesEvents: true,
+  endpoint: /(?<!\/threads\/[^/]+)\/messages\/?$/,
+  apiRoot: "/v1",
+  ownHeader: "anthropic-version",
+  framing: namedEvents,
   messages: anthropicMessages,
   logs: anthropicLogs,
-  wholeListQuery: "limit=1000",
+  modelListQuery: { limit: "1000", beta: null },
   readRequest: readAnthropicRequest,
   setArguments({ wire }, text) {
-    wire.input = JSON.parse(text);
+    wire.input = parseExactly(text);
   },
   withFailedTurn: withFailedAnthropicTurn,
   readReply: readAnthropicReply,

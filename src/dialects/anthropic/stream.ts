@@ -1,10 +1,11 @@
 import type { JsonObject } from "../../json/values.js";
 import { asObject, asString, setOwn } from "../../json/values.js";
 import { argumentText, asCount, withMoreTokens } from "../fields.js";
+import type { StreamEvent } from "../framing.js";
 import type { ItemEvents, ItemWriter } from "../items.js";
 import { editedItems, itemEvents, releasedItemCount } from "../items.js";
 import { SlotCounter } from "../slots.js";
-import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream, StreamEvent } from "../types.js";
+import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream } from "../types.js";
 import { anthropicBlocks } from "./calls.js";
 import { anthropicReply, anthropicSlots, anthropicStopReason } from "./reply.js";
 

@@ -1,13 +1,10 @@
 import type { WireCall } from "../../history/types.js";
 import type { JsonObject } from "../../json/values.js";
 import { asObject, asString, isObject } from "../../json/values.js";
-import { argumentObject } from "../fields.js";
+import { argumentObject, NO_SIGNATURE } from "../fields.js";
 import type { ItemWriter } from "../items.js";
 import { editedItems } from "../items.js";
 import type { Turn, TurnEdit } from "../types.js";
-
-/** Gemini 3 demands a signature on a step's first call, and takes this one for calls that it did not sign. */
-export const NO_SIGNATURE = "skip_thought_signature_validator";
 
 /** The call that a part is. The API takes snake_case too, and Python's SDK logs it. */
 export function geminiCall(wire: JsonObject): WireCall | undefined {

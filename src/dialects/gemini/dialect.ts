@@ -1,4 +1,6 @@
 import { asObject } from "../../json/values.js";
+import { parseExactly } from "../../syntax/exact-json.js";
+import { dataEvents } from "../framing.js";
 import type { Dialect } from "../types.js";
 import { geminiLogs } from "./logs.js";
 import { readGeminiReply, writeGeminiReply } from "./reply.js";
@@ -9,14 +11,19 @@ const STATUSES: Record<number, string> = { 403: "PERMISSION_DENIED", 404: "NOT_F
 
 export const geminiDialect: Dialect = {
   name: "Gemini",
-  path: /\/[^/]+:(?:streamG|g)enerateContent$/,
-  namesEvents: false,
+  endpoint: /(?:\/models)?\/[^/]+:(?:streamG|g)enerateContent$/,
+  apiRoot: "/v1beta",
+  namesModelInPath: true,
+  ownHeader: "x-goog-api-key",
+  framing: dataEvents,
+  // Unless the request has `alt=sse`.
+  alsoStreamsJson: true,
   messages: geminiMessages,
   logs: geminiLogs,
-  wholeListQuery: "pageSize=1000",
+  modelListQuery: { pageSize: "1000", alt: null },
   readRequest: readGeminiRequest,
   setArguments({ wire }, text) {
-    asObject(wire.functionCall ?? wire.function_call).args = JSON.parse(text);
+    asObject(wire.functionCall ?? wire.function_call).args = parseExactly(text);
   },
   withFailedTurn: withFailedGeminiTurn,
   readReply: readGeminiReply,

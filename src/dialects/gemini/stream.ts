@@ -1,7 +1,9 @@
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, isObject, objectsIn } from "../../json/values.js";
+import { parseExactly, writeJson } from "../../syntax/exact-json.js";
+import type { StreamEvent } from "../framing.js";
 import { SlotCounter } from "../slots.js";
-import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream, StreamEvent } from "../types.js";
+import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream } from "../types.js";
 import { editedParts, geminiCall, geminiParts } from "./calls.js";
 import { addPartialArgument } from "./partial-arguments.js";
 import { geminiReply, geminiSlots, geminiTurn, partsOfCandidate, withCandidates, withParts } from "./reply.js";
@@ -91,7 +93,8 @@ function take(part: JsonObject, candidate: PartialCandidate): void {
   }
   const { partialArgs, willContinue, ...call } = part.functionCall;
   const isNew = !candidate.openArguments || call.name !== undefined;
-  const args = isNew ? structuredClone(call.args ?? {}) : candidate.openArguments;
+  // A copy, since later pieces are added to it.
+  const args = isNew ? (parseExactly(writeJson(call.args ?? {})) ?? call.args) : candidate.openArguments;
   if (isNew) candidate.parts.push({ ...part, functionCall: { ...call, args } });
   for (const piece of objectsIn(partialArgs)) addPartialArgument(asObject(args), piece);
   candidate.openArguments = willContinue ? asObject(args) : undefined;

@@ -1,6 +1,6 @@
 import { asObject } from "../../json/values.js";
-import { openaiError } from "../fields.js";
-import { NO_SIGNATURE } from "../gemini/calls.js";
+import { NO_SIGNATURE, openaiError } from "../fields.js";
+import { dataEvents } from "../framing.js";
 import type { Dialect } from "../types.js";
 import { chatLogs } from "./logs.js";
 import { readChatReply, writeChatReply } from "./reply.js";
@@ -9,8 +9,9 @@ import { ChatStream } from "./stream.js";
 
 export const openaiChatDialect: Dialect = {
   name: "Chat Completions",
-  path: /\/chat\/completions\/?$/,
-  namesEvents: false,
+  endpoint: /\/chat\/completions\/?$/,
+  apiRoot: "/v1",
+  framing: dataEvents,
   messages: chatMessages,
   logs: chatLogs,
   readRequest: readChatRequest,

@@ -1,7 +1,8 @@
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, isEmpty, objectsIn } from "../../json/values.js";
+import type { StreamEvent } from "../framing.js";
 import { SlotCounter } from "../slots.js";
-import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream, StreamEvent, TurnEdit } from "../types.js";
+import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream, TurnEdit } from "../types.js";
 import { writeChatCall } from "./calls.js";
 import { CallFragments } from "./fragments.js";
 import {
@@ -30,8 +31,8 @@ export class ChatStream implements ReplyStream {
   #usage: unknown;
   #hasFailed = false;
 
-  read({ json, data }: StreamEvent): EventFacts {
-    if (!json) return { role: data?.trim() === "[DONE]" ? "end" : undefined };
+  read({ json, isLastMark }: StreamEvent): EventFacts {
+    if (!json) return { role: isLastMark ? "end" : undefined };
     this.#usage = json.usage ?? this.#usage;
     if (json.error) {
       this.#hasFailed = true;

@@ -1,4 +1,5 @@
 import { openaiError } from "../fields.js";
+import { namedEvents } from "../framing.js";
 import type { Dialect } from "../types.js";
 import { responsesLogs } from "./logs.js";
 import { readResponsesReply, writeResponsesReply } from "./reply.js";
@@ -7,8 +8,9 @@ import { ResponsesStream } from "./stream.js";
 
 export const openaiResponsesDialect: Dialect = {
   name: "Responses",
-  path: /\/responses\/?$/,
-  namesEvents: true,
+  endpoint: /\/responses\/?$/,
+  apiRoot: "/v1",
+  framing: namedEvents,
   messages: responsesMessages,
   logs: responsesLogs,
   readRequest: readResponsesRequest,

@@ -1,19 +1,11 @@
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, asString, isObject, objectsIn } from "../../json/values.js";
 import { asCount } from "../fields.js";
+import type { StreamEvent } from "../framing.js";
 import type { ItemEvents } from "../items.js";
 import { editedItems, itemEvents, releasedItemCount } from "../items.js";
 import { SlotCounter } from "../slots.js";
-import type {
-  Channel,
-  EventFacts,
-  ModelReply,
-  OutgoingEvent,
-  ReplyEdit,
-  ReplyStream,
-  Slot,
-  StreamEvent,
-} from "../types.js";
+import type { Channel, EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream, Slot } from "../types.js";
 import { responsesCall, responsesItems } from "./calls.js";
 import { channelOfPart, responsesReply, withOutput } from "./reply.js";
 
@@ -173,7 +165,7 @@ export class ResponsesStream implements ReplyStream {
     const events = [
       ...itemEvents(held, { sent: turn.items, edited, released }, EVENTS),
       { fresh: { ...ending.json, response: withOutput(response, edited, edit) } },
-      ...held.filter(({ data }) => data === "[DONE]"),
+      ...held.filter(({ isLastMark }) => isLastMark),
     ];
     return renumbered(
       events,

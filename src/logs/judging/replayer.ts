@@ -8,7 +8,7 @@ import { Tool } from "../../mender/tool.js";
 import { Toolbox } from "../../mender/toolbox.js";
 import type { MendResult, RepairOptions, ToolSpec } from "../../mender/types.js";
 import { findFaults } from "../../mender/walk/walk.js";
-import { parsedArguments } from "../../pipeline/model-call.js";
+import { parsedArguments } from "../../pipeline/argument-text.js";
 import { ToolCache } from "../../pipeline/tool-cache.js";
 import { inAnyVersion } from "../agent-tools.js";
 import { mendLeaked } from "../state/leaked-calls.js";

@@ -1,6 +1,6 @@
 import { deepEqual } from "../../json/values.js";
 import type { MendResult } from "../../mender/types.js";
-import { parsedArguments } from "../../pipeline/model-call.js";
+import { parsedArguments } from "../../pipeline/argument-text.js";
 import { judge, USUAL_MINOR_FAULTS } from "../../pipeline/verdict.js";
 import type { Filter } from "../../telemetry/types.js";
 import type { Expectation, LoggedCall } from "../state/types.js";

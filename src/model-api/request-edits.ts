@@ -1,0 +1,65 @@
+import { shorten } from "../context/shorten.js";
+import type { ContextSizes } from "../context/sizes.js";
+import { THRESHOLDS } from "../context/sizes.js";
+import type { Dialect, ModelRequest } from "../dialects/types.js";
+import type { JsonObject } from "../json/values.js";
+import type { Warn } from "../mender/warnings.js";
+import type { HistoryEdit } from "../pipeline/history-walk.js";
+import { restoreDigits, writeJson } from "../syntax/exact-json.js";
+
+/** Models whose thinking is signed together with all that came before it. */
+const BINDS_THINKING = /claude|anthropic|\b(?:opus|sonnet|haiku|fable)\b/i;
+
+/** A request's text, and what has been read from it. */
+export interface ReadRequest {
+  dialect: Dialect;
+  text: string;
+  body: JsonObject;
+  request: ModelRequest;
+}
+
+/** Why a request has to go on as it is, if it has to. */
+function reasonNotToEdit({ model = "", hasSignedThinking, isKeptByServer }: ModelRequest): string | undefined {
+  if (isKeptByServer) return "the server keeps the conversation (Responses without `store: false`)";
+  return hasSignedThinking || BINDS_THINKING.test(model) ? "an edit could void the model's signed thinking" : undefined;
+}
+
+/** Changes a request before it goes upstream, where that is allowed, and says once what stands in the way. */
+export class RequestEditor {
+  readonly #thresholds: (typeof THRESHOLDS)[number][];
+
+  constructor(
+    private readonly sizes: ContextSizes,
+    private readonly isObserving: boolean,
+    private readonly warn: Warn,
+  ) {
+    this.#thresholds = THRESHOLDS.filter((name) => sizes[name] !== undefined);
+  }
+
+  /** The request's new text. Undefined when it is to go on as it came. */
+  edit(read: ReadRequest, edits: readonly HistoryEdit[]): string | undefined {
+    const mayShorten = this.#thresholds.length > 0;
+    const reason = this.isObserving ? "observe mode changes nothing" : reasonNotToEdit(read.request);
+    if (reason && mayShorten)
+      this.warn(`a request goes on whole despite ${this.#thresholds.join(" and ")}, since ${reason}`);
+    if (reason || (edits.length === 0 && !mayShorten)) return undefined;
+
+    restoreDigits(read.body, read.text);
+    for (const edit of edits)
+      if ("call" in edit) read.dialect.setArguments(edit.call, edit.arguments);
+      else edit.result.append(edit.addedText);
+    const isShortened = mayShorten && this.#shorten(read);
+    return isShortened || edits.length > 0 ? writeJson(read.body) : undefined;
+  }
+
+  #shorten({ dialect, body, request }: ReadRequest): boolean {
+    const { isEdited, fixedTokens } = shorten(dialect, body, request, this.sizes);
+    const outgrown = this.#thresholds.findLast((name) => fixedTokens > (this.sizes[name] as number));
+    if (outgrown)
+      this.warn(
+        `the system prompt, the tools and the user's own words alone take about ${Math.round(fixedTokens).toLocaleString("en")} tokens, more than ${outgrown}; they are never cut, so choose a larger size`,
+        "fixed tokens",
+      );
+    return isEdited;
+  }
+}

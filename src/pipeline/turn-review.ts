@@ -1,0 +1,108 @@
+import { saidIn } from "../dialects/slots.js";
+import type { ModelReply, ModelRequest, Turn } from "../dialects/types.js";
+import type { Call, WireCall } from "../history/types.js";
+import type { JsonObject } from "../json/values.js";
+import { scanOptionsFor } from "../leaks/find-leak.js";
+import type { LeakPolicy, ScanOptions } from "../leaks/scanning/scanner.js";
+import type { ToolCall } from "../mender/types.js";
+import { argumentsToMend } from "./argument-text.js";
+import type { CheckedCall, CheckedTurn } from "./checked-turn.js";
+import type { Conversation } from "./conversation.js";
+import type { Offer } from "./judge-call.js";
+import { judgeCall } from "./judge-call.js";
+import { judgeLeak } from "./leaked-calls.js";
+import type { Origin, Pipeline } from "./pipeline.js";
+import type { Place, Receipts } from "./receipts.js";
+import type { JudgedCall } from "./verdict.js";
+import { unchecked } from "./verdict.js";
+
+/** What is kept of a request while its reply is on the way. Its parsed history is too large for that. */
+export interface Asked extends Pick<ModelRequest, "maxOutputTokens" | "chosenTools"> {
+  offer: Offer;
+  origin: Origin;
+  conversation: Conversation;
+  place: Place;
+  /** Undefined when no call is to be recovered from text. */
+  leakPolicy: LeakPolicy | undefined;
+  /** What a call needs, beyond its name and arguments, if the model never made it as a call. */
+  fieldsOfNewCall: JsonObject;
+}
+
+/** Judges and counts the calls in the turns that answer one request, whichever way they came in. */
+export class TurnReview {
+  constructor(
+    private readonly pipeline: Pipeline,
+    private readonly receipts: Receipts,
+    readonly asked: Asked,
+  ) {}
+
+  /** How to watch a stream for leaked calls, if they are to be recovered. */
+  get scanOptions(): ScanOptions | undefined {
+    const { leakPolicy, offer } = this.asked;
+    return leakPolicy && scanOptionsFor(offer.toolbox, leakPolicy);
+  }
+
+  /** A reply's turns, each with its calls judged. A turn that has no call may have leaked some as text. */
+  check({ turns, outputTokens = 0 }: Pick<ModelReply, "turns" | "outputTokens">): CheckedTurn[] {
+    const { maxOutputTokens: limit = 0 } = this.asked;
+    // vLLM says `tool_calls` for a call that the limit has cut off.
+    const isAtLimit = turns.length === 1 && limit > 0 && outputTokens >= limit;
+    return turns.map((turn) =>
+      this.#check(turn.stop === "finished" && isAtLimit ? { ...turn, stop: "cut-off" } : turn),
+    );
+  }
+
+  /** Counts a call that goes on without being judged. */
+  leaveUnchecked(wire: WireCall, reason: string): CheckedCall {
+    const call = { name: wire.name, arguments: argumentsToMend(wire), id: wire.id };
+    const match = this.asked.offer.toolbox.find(wire.name, wire.namespace);
+    return this.#admit(wire, { call, tool: match?.repair ? undefined : match?.tool, verdict: unchecked(call, reason) });
+  }
+
+  /** Notes that the client gets a call in this form, so that a later request can tell how it went. */
+  release({ exchange }: CheckedCall, form: Call, onSuccess?: () => void): void {
+    this.receipts.add(form, this.asked.place, { receipt: exchange.receipt, onSuccess });
+  }
+
+  #check(turn: Turn): CheckedTurn {
+    const { pipeline, asked } = this;
+    const loaded = (turn.addedTools ?? []).map((spec) => pipeline.tools.toolFor(spec));
+    const offer = { ...asked.offer, toolbox: asked.offer.toolbox.with(loaded) };
+    if (turn.calls.length === 0 && turn.stop === "finished" && !turn.hasForeignItems) return this.#recover(turn, offer);
+    const calls = turn.calls.map((wire, index) => {
+      if (turn.stop !== "finished" && turn.stop !== "cut-off")
+        return this.leaveUnchecked(wire, "the reply did not end in its calls");
+      const cutOff = turn.stop === "finished" ? undefined : index === turn.calls.length - 1 ? "last" : "earlier";
+      return this.#admit(wire, judgeCall(wire, offer, { mode: pipeline.mode, cutOff }));
+    });
+    return { turn, calls };
+  }
+
+  #recover(turn: Turn, offer: Offer): CheckedTurn {
+    const { leakPolicy: policy, chosenTools, fieldsOfNewCall } = this.asked;
+    const asWire = ({ id, name, arguments: args }: ToolCall): WireCall => ({
+      id,
+      name,
+      arguments: args,
+      wire: { ...fieldsOfNewCall },
+    });
+    const judge = (call: ToolCall): JudgedCall => judgeCall(asWire(call), offer, { mode: this.pipeline.mode });
+    const leak = policy && judgeLeak(saidIn(turn.slots), { ...offer, policy, judge }, this.pipeline);
+    // The server would not have let the model make a call that `tool_choice` rules out.
+    const isRuledOut = ({ tool }: JudgedCall): boolean =>
+      Boolean(tool && chosenTools?.includes(tool.toolName) === false);
+    if (!leak || leak.calls.some(isRuledOut)) return { turn, calls: [] };
+    const calls = leak.calls.map((judged) =>
+      this.#admit({ ...asWire(judged.call), namespace: judged.tool?.definition.namespace }, judged),
+    );
+    return { turn, leak, calls };
+  }
+
+  #admit(wire: WireCall, judged: JudgedCall): CheckedCall {
+    const admitted = this.pipeline.admit(judged, this.asked.conversation, this.asked.origin);
+    const { action, result } = admitted.verdict;
+    const refusal =
+      action === "refuse" && result.outcome === "rejected" ? this.pipeline.refuse(admitted, result) : undefined;
+    return { ...admitted, wire, refusal };
+  }
+}
