@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, Option } from "commander";
 import { TEXT_CALLS } from "../leaks/options.js";
-import { MODES } from "../pipeline/modes.js";
+import { MODES } from "../pipeline/options.js";
 import { errorText, printable } from "../text/display.js";
 import { parseCount, parsePort, parseRetries, parseSize, parseTime, parseUrl } from "./flag-values.js";
 import { VERSION } from "./version.js";

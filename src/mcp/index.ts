@@ -1,3 +1,3 @@
 export type { McpOptions } from "../adapters/mcp/options.js";
 export { withRepair } from "../adapters/mcp/with-repair.js";
-export type { LoopEvent } from "../pipeline/types.js";
+export type { LoopEvent } from "../pipeline/options.js";

@@ -1,5 +1,5 @@
 import type { ModelRequest } from "../dialects/types.js";
-import { digest } from "../pipeline/digest.js";
+import { digest } from "../pipeline/small-memory.js";
 
 const KEY_LENGTH = 2000;
 

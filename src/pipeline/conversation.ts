@@ -6,8 +6,8 @@ import { AwaitedRetries } from "./awaited-retries.js";
 import type { Answer, Exchange, FaultPlace } from "./exchange.js";
 import type { Loop } from "./loops.js";
 import { FailingStreak, Repetition } from "./loops.js";
-import { setNewest } from "./newest.js";
-import type { ConversationOptions } from "./types.js";
+import type { ConversationOptions } from "./options.js";
+import { setNewest } from "./small-memory.js";
 
 const FULL_NOTES = 3;
 const REMINDER_EVERY = 5;

@@ -8,7 +8,7 @@ import type { Match, Toolbox } from "../mender/toolbox.js";
 import type { MendResult, ProblemCode, ToolCall } from "../mender/types.js";
 import { findFaults } from "../mender/walk/walk.js";
 import { argumentsToMend, keepsLongNumbers, parsedArguments } from "./argument-text.js";
-import type { Mode } from "./modes.js";
+import type { Mode } from "./options.js";
 import type { JudgedCall, Verdict } from "./verdict.js";
 import { judge, unchecked } from "./verdict.js";
 

@@ -3,9 +3,8 @@ import { deepEqual, tryParseJson } from "../json/values.js";
 import { MAX_BYTES, sizeOf } from "../mender/limits.js";
 import { outline } from "../mender/snapshot.js";
 import { clip, quoteKey } from "../text/display.js";
-import { digest } from "./digest.js";
 import type { Exchange } from "./exchange.js";
-import { setNewest } from "./newest.js";
+import { digest, setNewest } from "./small-memory.js";
 
 const LOOP_FAILURES = 3;
 const LONGEST_CYCLE = 4;

@@ -7,10 +7,9 @@ import { problemLines } from "../mender/wording/messages.js";
 import { Conversation } from "./conversation.js";
 import type { Answer, Exchange, FaultPlace } from "./exchange.js";
 import type { Loop } from "./loops.js";
-import type { Mode } from "./modes.js";
+import type { LoopEvent, Mode, PipelineOptions } from "./options.js";
 import type { CallRecorder, Handling, Receipt } from "./recording.js";
 import { ToolCache } from "./tool-cache.js";
-import type { LoopEvent, PipelineOptions } from "./types.js";
 import type { JudgedCall, Verdict } from "./verdict.js";
 
 /** Whose call it is. */

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Call } from "../history/types.js";
 import { parsedArguments } from "./argument-text.js";
-import { digest } from "./digest.js";
 import type { Receipt } from "./recording.js";
+import { digest } from "./small-memory.js";
 
 const MAX_KEYS = 10_000;
 const MAX_NAMESAKES = 50;

@@ -5,7 +5,7 @@ import type { Tool } from "../mender/tool.js";
 import type { MendResult, ToolCall } from "../mender/types.js";
 import { adviceFor, MAX_MESSAGE_LENGTH, MAX_NOTE_LENGTH } from "../mender/wording/messages.js";
 import { clip } from "../text/display.js";
-import type { Mode } from "./modes.js";
+import type { Mode } from "./options.js";
 
 export interface Verdict {
   result: MendResult;

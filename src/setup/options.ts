@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { TEXT_CALLS } from "../leaks/options.js";
 import { callback, repairOptions, ruleOptions } from "../mender/options.js";
-import { MODES } from "../pipeline/modes.js";
-import type { PipelineOptions } from "../pipeline/types.js";
+import type { PipelineOptions } from "../pipeline/options.js";
+import { MODES } from "../pipeline/options.js";
 import { storeOptions } from "../telemetry/options.js";
 import type { StoreOptions } from "../telemetry/types.js";
 

@@ -1,7 +1,7 @@
 import { mendArguments } from "../../mender/mend-arguments.js";
 import type { Tool } from "../../mender/tool.js";
 import { asSentOverMcp } from "../../net/mcp-calls.js";
-import type { Mode } from "../../pipeline/modes.js";
+import type { Mode } from "../../pipeline/options.js";
 import type { Verdict } from "../../pipeline/verdict.js";
 import { judge, USUAL_MINOR_FAULTS, unchecked } from "../../pipeline/verdict.js";
 

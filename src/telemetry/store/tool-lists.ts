@@ -1,6 +1,6 @@
 import type { ToolSpec } from "../../mender/types.js";
 import type { Warn } from "../../mender/warnings.js";
-import { digest } from "../../pipeline/digest.js";
+import { digest } from "../../pipeline/small-memory.js";
 import { structureOf } from "../../schema/structure.js";
 import type { StoreConnection } from "./connection.js";
 import { isBusy, openDatabase, transaction, warnOfFailedWrite } from "./database.js";

@@ -1,5 +1,8 @@
 import type { RepairOptions } from "../mender/types.js";
-import type { Mode } from "./modes.js";
+
+export const MODES = ["repair", "strict", "observe"] as const;
+
+export type Mode = (typeof MODES)[number];
 
 export interface LoopEvent {
   model: string;
