@@ -62,7 +62,8 @@ export class LogCounter {
   #conversationOf({ session, userTurn }: LoggedReply = { session: "" }): Conversation {
     const known = this.#sessions.get(session) ?? { conversation: new Conversation({}) };
     if (known.userTurn !== userTurn) known.conversation.userSpoke();
-    this.#sessions.set(session, { ...known, userTurn });
+    known.userTurn = userTurn;
+    this.#sessions.set(session, known);
     return known.conversation;
   }
 

@@ -46,6 +46,7 @@ export function readTurn(log: LogState, dialect: Dialect, turn: Turn, reading: T
   readProviderTools(log, dialect, items);
   readProviderCalls(log, dialect.logs?.providerCalls?.(items) ?? [], repetition);
   if (stop === "finished" && calls.length === 0) log.said(said, repetition, id);
+  // Not a spread, whose result is slow to take the fields that a call gains later.
   for (const call of calls)
-    log.call({ ...loggedCall(call), truncated: stop === "cut-off", ...factsOf?.(call) }, repetition);
+    log.call(Object.assign(loggedCall(call), { truncated: stop === "cut-off" }, factsOf?.(call)), repetition);
 }
