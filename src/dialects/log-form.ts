@@ -13,8 +13,8 @@ export interface ProviderCall extends Call {
 export interface LogForm {
   /** A log does not hold the path. Without this, any body is the dialect's that it can read and no other knows. */
   knows?(body: JsonObject): boolean;
-  /** The body in today's form, where an SDK or an older API wrote it otherwise. It names its `model` and `id` so. */
-  modernise?(body: JsonObject): JsonObject;
+  /** Edits a body that an SDK or an older API wrote otherwise into today's form, with a `model` and an `id`. */
+  modernise?(body: JsonObject): void;
   reasoningIn?(items: JsonObject[]): string;
   providerCalls?(items: JsonObject[]): ProviderCall[];
   /** Definitions of the tools that the provider runs. */

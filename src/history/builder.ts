@@ -1,20 +1,5 @@
 import type { HistoryEntry, PastCall, PastResult, Step } from "./types.js";
 
-/** Calls under a key, to be answered in their order. */
-class WaitingCalls {
-  readonly #byKey = new Map<unknown, { calls: PastCall[]; next: number }>();
-
-  add(key: unknown, call: PastCall): void {
-    if (!this.#byKey.get(key)?.calls.push(call)) this.#byKey.set(key, { calls: [call], next: 0 });
-  }
-
-  first(key: unknown): PastCall | undefined {
-    const queue = this.#byKey.get(key);
-    while (queue?.calls[queue.next]?.result) queue.next++;
-    return queue?.calls[queue.next];
-  }
-}
-
 /** The keys by which a result finds its call: the id if both have one, else the tool's name. */
 const KEYS = {
   id: (id: string) => `id ${id}`,
@@ -22,13 +7,45 @@ const KEYS = {
   nameWithoutId: (name: unknown) => `bare ${name}`,
 };
 
+/** Finds the call of one step that a result answers. */
+class WaitingCalls {
+  #firstUnanswered = 0;
+  #indexed = 0;
+  #byKey: Map<string, { calls: PastCall[]; next: number }> | undefined;
+
+  constructor(private readonly calls: readonly PastCall[]) {}
+
+  answeredBy(id: string | undefined, name: unknown): PastCall | undefined {
+    while (this.calls[this.#firstUnanswered]?.result) this.#firstUnanswered++;
+    // Results mostly come in the order of their calls, and then need no index.
+    if (id !== undefined && this.calls[this.#firstUnanswered]?.id === id) return this.calls[this.#firstUnanswered];
+    return id === undefined
+      ? this.#first(KEYS.name(name))
+      : (this.#first(KEYS.id(id)) ?? this.#first(KEYS.nameWithoutId(name)));
+  }
+
+  #first(wanted: string): PastCall | undefined {
+    this.#byKey ??= new Map();
+    for (const call of this.calls.slice(this.#indexed))
+      for (const key of [
+        call.id === undefined ? KEYS.nameWithoutId(call.name) : KEYS.id(call.id),
+        KEYS.name(call.name),
+      ])
+        if (!this.#byKey.get(key)?.calls.push(call)) this.#byKey.set(key, { calls: [call], next: 0 });
+    this.#indexed = this.calls.length;
+    const queue = this.#byKey.get(wanted);
+    while (queue?.calls[queue.next]?.result) queue.next++;
+    return queue?.calls[queue.next];
+  }
+}
+
 /** Collects a request's history. Ids are reused from step to step, so a result belongs to the latest open call. */
 export class HistoryBuilder {
   readonly history: HistoryEntry[] = [];
   readonly looseResults: PastResult[] = [];
   #step: Step | undefined;
   #isStepOpen = false;
-  #waiting = new WaitingCalls();
+  #waiting = new WaitingCalls([]);
   /** The calls that had no result yet when the next step began. */
   readonly #overdueIds = new Set<string | undefined>();
 
@@ -46,19 +63,12 @@ export class HistoryBuilder {
   modelSpoke(index: number, text: string, calls: PastCall[]): void {
     const step = this.#step && this.#isStepOpen ? this.#step : this.#beginStep(index);
     step.text += step.text && text ? `\n\n${text}` : text;
-    for (const call of calls) {
-      step.calls.push(call);
-      this.#waiting.add(call.id === undefined ? KEYS.nameWithoutId(call.name) : KEYS.id(call.id), call);
-      this.#waiting.add(KEYS.name(call.name), call);
-    }
+    for (const call of calls) step.calls.push(call);
   }
 
   /** `name` pairs a result that has no id. */
   toolAnswered(result: PastResult, name?: unknown): void {
-    const call =
-      result.id === undefined
-        ? this.#waiting.first(KEYS.name(name))
-        : (this.#waiting.first(KEYS.id(result.id)) ?? this.#waiting.first(KEYS.nameWithoutId(name)));
+    const call = this.#waiting.answeredBy(result.id, name);
     if (call) call.result = result;
     else this.looseResults.push(result);
     // Without this step, an earlier call would have no result.
@@ -73,8 +83,8 @@ export class HistoryBuilder {
 
   #beginStep(start: number): Step {
     for (const { id, result } of this.#step?.calls ?? []) if (!result) this.#overdueIds.add(id);
-    this.#waiting = new WaitingCalls();
     this.#step = { role: "assistant", start, text: "", calls: [], besideResults: [], isNeeded: false };
+    this.#waiting = new WaitingCalls(this.#step.calls);
     this.history.push(this.#step);
     this.#isStepOpen = true;
     return this.#step;

@@ -7,20 +7,14 @@ import { geminiSlots } from "./reply.js";
 export const geminiLogs: LogForm = {
   knows: ({ contents, candidates }) => Array.isArray(contents) || Array.isArray(candidates),
   // Python's SDK logs in snake_case.
-  modernise: (body) => ({
-    ...body,
-    id: body.responseId,
-    model: body.model ?? body.modelVersion ?? body.model_version,
-    usageMetadata: body.usageMetadata ?? { promptTokenCount: asObject(body.usage_metadata).prompt_token_count },
-    contents:
-      body.contents &&
-      objectsIn(body.contents).map((content) =>
-        !content.role && objectsIn(content.parts).some(geminiCall) ? { ...content, role: "model" } : content,
-      ),
-    candidates:
-      body.candidates &&
-      objectsIn(body.candidates).map((candidate) => ({ finishReason: candidate.finish_reason, ...candidate })),
-  }),
+  modernise(body) {
+    body.id = body.responseId;
+    body.model ??= body.modelVersion ?? body.model_version;
+    body.usageMetadata ??= { promptTokenCount: asObject(body.usage_metadata).prompt_token_count };
+    for (const candidate of objectsIn(body.candidates)) candidate.finishReason ??= candidate.finish_reason;
+    for (const content of objectsIn(body.contents))
+      if (objectsIn(content.parts).some(geminiCall)) content.role ??= "model";
+  },
   reasoningIn(contents) {
     const parts = contents.flatMap((content) => objectsIn(content.parts));
     return saidIn(geminiSlots(parts, new SlotCounter())).reasoning;

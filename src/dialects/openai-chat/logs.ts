@@ -8,30 +8,21 @@ import { chatSlots } from "./reply.js";
 const IN_CHUNKS = "the call is split over streamed chunks; log the finished message";
 
 /** Before tools there were functions, one call to a message. */
-function withToolCalls(message: JsonObject): JsonObject {
-  if (message.role === "function") return { ...message, role: "tool" };
-  if (!isObject(message.function_call)) return message.role ? message : { ...message, role: "assistant" };
-  return {
-    role: "assistant",
-    ...message,
-    tool_calls: [...asArray(message.tool_calls), { function: message.function_call }],
-  };
-}
-
-function modernChoice({ message, ...choice }: JsonObject): JsonObject {
-  return {
-    ...choice,
-    message: { ...withToolCalls(asObject(message)), content: contentText(asObject(message).content) },
-  };
+function moderniseMessage(message: JsonObject): void {
+  message.role = message.role === "function" ? "tool" : (message.role ?? "assistant");
+  if (isObject(message.function_call))
+    message.tool_calls = [...asArray(message.tool_calls), { function: message.function_call }];
 }
 
 export const chatLogs: LogForm = {
-  modernise: (body) => ({
-    ...body,
-    tools: body.tools ?? body.functions,
-    messages: Array.isArray(body.messages) ? objectsIn(body.messages).map(withToolCalls) : undefined,
-    choices: Array.isArray(body.choices) ? objectsIn(body.choices).map(modernChoice) : undefined,
-  }),
+  modernise(body) {
+    body.tools ??= body.functions;
+    for (const message of objectsIn(body.messages)) moderniseMessage(message);
+    for (const message of objectsIn(objectsIn(body.choices).map((choice) => choice.message))) {
+      moderniseMessage(message);
+      message.content = contentText(message.content);
+    }
+  },
   reasoningIn: (messages) => saidIn(messages.flatMap((message) => chatSlots(message, new SlotCounter()))).reasoning,
   missingCalls: ({ choices }) =>
     objectsIn(choices)

@@ -84,10 +84,10 @@ function readReply(log: LogState, dialect: Dialect, body: JsonObject, { turns, p
 export function readModelApi(record: JsonObject, log: LogState): boolean {
   // LiteLLM and some SDKs keep the tools among the other parameters.
   const { tools, functions } = asObject(record.model_parameters ?? record.optional_params ?? record.config);
-  const logged = (tools ?? functions) ? { tools: tools ?? functions, ...record } : record;
+  const body = (tools ?? functions) ? { tools: tools ?? functions, ...record } : record;
   for (const dialect of CANDIDATES) {
-    if (dialect.logs?.knows?.(logged) === false) continue;
-    const body = dialect.logs?.modernise?.(logged) ?? logged;
+    if (dialect.logs?.knows?.(body) === false) continue;
+    dialect.logs?.modernise?.(body);
     const request = body[dialect.messages.key] === undefined ? undefined : dialect.readRequest(body, "");
     const reply = dialect.readReply(body);
     if (request) readRequest(log, dialect, body, request);

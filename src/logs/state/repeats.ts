@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
+import { deepEqual } from "../../json/values.js";
 import type { LoggedCall, ToolList } from "./types.js";
 
 const MAX_BATCH_TOOLS = 20_000;
@@ -50,11 +51,14 @@ export class Repeats {
   place: unknown;
   #itemCount = { turn: undefined as unknown, count: 0 };
   readonly #occurrencesInRecord = new Map<number, number>();
+  readonly #lastHistory: LoggedCall[] = [];
+  #callsInRecord = 0;
 
   constructor(private readonly seen: Seen) {}
 
   beginRecord(): void {
     this.#occurrencesInRecord.clear();
+    this.#callsInRecord = 0;
   }
 
   /** `circumstances` tell apart the replies whose id may come again. */
@@ -68,14 +72,35 @@ export class Repeats {
     this.place = [turn, this.#itemCount.count++];
   }
 
-  /** Gives the call its key, and counts it as read. */
-  isNew(call: LoggedCall, repetition: Repetition, conversation: unknown): boolean {
+  #keyOf(call: LoggedCall, repetition: Repetition, conversation: unknown): number {
     // A client may space the arguments differently when it sends them back.
     const args = typeof call.arguments === "string" ? call.arguments.replace(/\s+/g, "") : call.arguments;
     // A reply does not say which conversation it is in, so its leaked calls go by their text alone.
     const scope = repetition === "by-id" ? this.place : call.leaked === undefined && conversation;
     const isUnique = call.id !== undefined && (repetition !== "by-id" || RANDOM_ID.test(call.id));
-    call.key = digest(call.id, isUnique || scope, call.name, call.unusable ?? args);
+    return digest(call.id, isUnique || scope, call.name, call.unusable ?? args);
+  }
+
+  /** A request mostly repeats the calls of the one before it, and comparing is much quicker than hashing. */
+  #keyInHistory(call: LoggedCall, conversation: unknown): number {
+    const position = this.#callsInRecord++;
+    const before = this.#lastHistory[position];
+    const isSame =
+      call.id !== undefined &&
+      before?.id === call.id &&
+      before.name === call.name &&
+      before.unusable === call.unusable &&
+      deepEqual(before.arguments, call.arguments);
+    if (isSame) return before.key as number;
+    this.#lastHistory.length = position;
+    this.#lastHistory.push(call);
+    return this.#keyOf(call, "history", conversation);
+  }
+
+  /** Gives the call its key, and counts it as read. */
+  isNew(call: LoggedCall, repetition: Repetition, conversation: unknown): boolean {
+    call.key =
+      repetition === "history" ? this.#keyInHistory(call, conversation) : this.#keyOf(call, repetition, conversation);
     const occurrence = (this.#occurrencesInRecord.get(call.key) ?? 0) + 1;
     this.#occurrencesInRecord.set(call.key, occurrence);
     return this.seen.isNew(call.key, repetition === "first" ? Infinity : occurrence);
