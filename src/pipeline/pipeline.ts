@@ -8,7 +8,7 @@ import { Conversation } from "./conversation.js";
 import type { Answer, Exchange, FaultPlace } from "./exchange.js";
 import type { Loop } from "./loops.js";
 import type { LoopEvent, Mode, PipelineOptions } from "./options.js";
-import type { CallRecorder, Handling, Receipt } from "./recording.js";
+import type { CallRecorder, FailedReply, Handling, Receipt } from "./recording.js";
 import { ToolCache } from "./tool-cache.js";
 import type { JudgedCall, Verdict } from "./verdict.js";
 
@@ -140,4 +140,5 @@ export interface Watcher {
   onVerdict?: ((tool: string, verdict: Verdict) => void) | undefined;
   /** A hidden retry has taken the place of this many rejected calls. */
   onRetried?: ((calls: number) => void) | undefined;
+  onFailedReply?: ((reply: FailedReply) => void) | undefined;
 }

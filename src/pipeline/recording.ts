@@ -49,10 +49,27 @@ export interface CountedPrompt {
   time?: number | undefined;
 }
 
+/** Why a request to a model gave the client no usable reply. */
+export type ReplyFailure = "unparsed" | "empty" | "broken" | "no-call" | "refused" | "overflow" | "truncated";
+
+export interface FailedReply {
+  model: string | undefined;
+  server: string | undefined;
+  cause: ReplyFailure;
+  /** The client got a usable reply all the same. */
+  rescued: boolean;
+  /** The hidden requests made for it, and the tokens that they cost. */
+  retries: number;
+  retryTokens: number;
+  /** The default is now. */
+  time?: number | undefined;
+}
+
 export interface CallRecorder {
   /** Whether counts go anywhere: to the store or to OpenTelemetry. */
   readonly isCounting: boolean;
   recordPrompt(prompt: CountedPrompt): void;
+  recordFailedReply(reply: FailedReply): void;
   record(call: CountedCall, handling: Handling): Receipt;
   /** Writes what is waiting, if that can be done at once. */
   flush(): void;

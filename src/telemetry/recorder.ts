@@ -1,7 +1,7 @@
 import { causeNames } from "../mender/causes.js";
 import { snapshot } from "../mender/snapshot.js";
 import type { Warn } from "../mender/warnings.js";
-import type { CallRecorder, CountedPrompt, Handling, Receipt } from "../pipeline/recording.js";
+import type { CallRecorder, CountedPrompt, FailedReply, Handling, Receipt } from "../pipeline/recording.js";
 import { clip, errorText } from "../text/display.js";
 import { type Attributes, Metrics } from "./otel/metrics.js";
 import { maskSecrets } from "./redaction/redaction.js";
@@ -52,6 +52,18 @@ export class Recorder implements CallRecorder {
     const attributes = { "gen_ai.request.model": model, "toolmend.server": server };
     this.metrics?.add("toolmend.prompt.tokens", attributes, tokens);
     if (window !== undefined) this.metrics?.add("toolmend.prompt.saturation", attributes, tokens / window);
+  }
+
+  recordFailedReply({ cause, rescued, retries, retryTokens, ...names }: FailedReply): void {
+    const attributes = {
+      "gen_ai.request.model": label(names.model),
+      "toolmend.server": label(names.server),
+      "toolmend.cause": cause,
+    };
+    this.metrics?.add("toolmend.failed_replies", { ...attributes, "toolmend.rescued": String(rescued) });
+    if (retries === 0) return;
+    this.metrics?.add("toolmend.retries", attributes, retries);
+    this.metrics?.add("toolmend.retry.tokens", attributes, retryTokens);
   }
 
   flush(): void {

@@ -9,6 +9,7 @@ const COUNTERS = {
   "toolmend.problems": "Calls that could not be repaired, by problem code.",
   "toolmend.results": "Answers from tools; error.type is set for failures.",
   "toolmend.loops": "Failure loops.",
+  "toolmend.failed_replies": "Requests to a model that brought no usable reply, by cause.",
   "toolmend.retries": "Hidden requests that asked the model for a call again.",
   "toolmend.retry.tokens": "The prompt and output tokens of those requests.",
 };
