@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { readModelList } from "../dialects/model-list.js";
+import { abortsAfter } from "../net/deadline.js";
 import type { Upstream } from "./upstream.js";
 
 const MAX_UPSTREAMS = 100;
@@ -28,7 +29,7 @@ export class ModelWindows {
   }
 
   async #ask(upstream: Upstream): Promise<WindowOf> {
-    const signal = AbortSignal.any([this.#closing.signal, AbortSignal.timeout(WAIT_FOR_LIST)]);
+    const signal = AbortSignal.any([this.#closing.signal, abortsAfter(WAIT_FOR_LIST)]);
     const givenUp = new Promise<WindowOf>((resolve) => signal.addEventListener("abort", () => resolve(NONE_KNOWN)));
     const listed = upstream.listModels(signal).then(readModelList, () => NONE_KNOWN);
     const windowOf = await Promise.race([listed, givenUp]);

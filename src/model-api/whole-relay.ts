@@ -1,5 +1,6 @@
 import { cutLeakedMarkup } from "../dialects/slots.js";
 import type { Warn } from "../mender/warnings.js";
+import { abortsAfter } from "../net/deadline.js";
 import { parseExactly, writeJson } from "../syntax/exact-json.js";
 import { errorText } from "../text/display.js";
 import { LONGEST_HOLD, MAX_HELD_BYTES } from "./limits.js";
@@ -17,7 +18,7 @@ async function mended(bytes: Buffer, review: ReplyReview, warn: Warn): Promise<U
     const body = parseExactly(new TextDecoder().decode(bytes));
     const reply = body && dialect.readReply(body);
     if (!reply && !body?.error) warn(`a reply is not in the form of ${dialect.name}, and goes on unchecked`);
-    const edit = reply && (await review.revise(reply, () => AbortSignal.timeout(LONGEST_HOLD)));
+    const edit = reply && (await review.revise(reply, () => abortsAfter(LONGEST_HOLD)));
     if (!body || !reply || !edit) return bytes;
     cutLeakedMarkup(reply, edit);
     return Buffer.from(writeJson(dialect.writeReply(body, reply, edit)));

@@ -1,0 +1,25 @@
+// What a process that runs for long must get through. Each script runs apart, so that it can collect garbage.
+import { expect, test } from "vitest";
+import { built, run, script } from "../helpers/processes.js";
+
+async function printedBy(source) {
+  const prelude = `import { repairFetch } from "${built("fetch/index.js")}";
+    const post = async (send, body) =>
+      (await send("http://127.0.0.1/v1/chat/completions", { method: "POST", body: JSON.stringify(body) })).text();`;
+  const { stdout, stderr } = await run(script(prelude + source, "--expose-gc"));
+  expect(stderr).toBe("");
+  return JSON.parse(stdout);
+}
+
+test("a list of models that never comes is given up, however often garbage is collected", async () => {
+  const printed = await printedBy(`
+    const collecting = setInterval(gc, 200);
+    setTimeout(() => process.exit(), 20_000).unref();
+    const fetch = async (_, { method, signal }) => {
+      if (method === "POST") return Response.json({ choices: [{ message: { content: "Hi." }, finish_reason: "stop" }] });
+      signal.addEventListener("abort", () => console.log(true) ?? clearInterval(collecting));
+      return new Promise(() => {});
+    };
+    await post(repairFetch({ fetch }), { model: "m", messages: [] });`);
+  expect(printed).toBe(true);
+});
