@@ -19,7 +19,20 @@ export interface LogFile {
 
 type Place = Omit<LogPlace, "names"> & { names: Pick<RegExp, "test"> };
 
-/** A folder that cannot be listed is returned as a file, so that it is reported when it cannot be read. */
+/** What is there but cannot be looked at is returned as an empty file, so that it is reported when it cannot be read. */
+function unreadable(path: string, error: unknown): LogFile[] {
+  return (error as NodeJS.ErrnoException).code === "ENOENT" ? [] : [{ path, size: 0, changedAt: 0 }];
+}
+
+function fileAt(path: string): LogFile[] {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() ? [{ path, size: stats.size, changedAt: stats.mtimeMs }] : [];
+  } catch (error) {
+    return unreadable(path, error);
+  }
+}
+
 function filesIn({ folder, names, depth = Infinity }: Place, within = ""): LogFile[] {
   try {
     return readdirSync(join(folder, within), { withFileTypes: true })
@@ -27,12 +40,10 @@ function filesIn({ folder, names, depth = Infinity }: Place, within = ""): LogFi
       .flatMap((item) => {
         const name = join(within, item.name);
         if (item.isDirectory()) return depth > 1 ? filesIn({ folder, names, depth: depth - 1 }, name) : [];
-        const stats = names.test(name) ? statSync(join(folder, name), { throwIfNoEntry: false }) : undefined;
-        return stats?.isFile() ? [{ path: join(folder, name), size: stats.size, changedAt: stats.mtimeMs }] : [];
+        return names.test(name) ? fileAt(join(folder, name)) : [];
       });
   } catch (error) {
-    const isAbsent = (error as NodeJS.ErrnoException).code === "ENOENT";
-    return isAbsent ? [] : [{ path: join(folder, within), size: 0, changedAt: 0 }];
+    return unreadable(join(folder, within), error);
   }
 }
 

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { expect, test } from "vitest";
@@ -177,4 +177,15 @@ test("the dashboard serves logs from a private store, which a signal removes", a
   child.kill("SIGINT");
   await closed;
   expect(readdirSync(options.env.TMPDIR)).toEqual([]);
+});
+
+test.skipIf(process.platform === "win32")("a looping link among logs costs that file alone", async () => {
+  const folder = tempFolder();
+  writeFileSync(join(folder, "calls.jsonl"), readFileSync("fixtures/demo.jsonl"));
+  const alone = await cli(["stats", "--json", "--logs", folder]);
+  symlinkSync("a.jsonl", join(folder, "a.jsonl"));
+  const { stdout } = await cli(["stats", "--json", "--logs", folder]);
+  expect(JSON.parse(stdout).rows).toEqual(JSON.parse(alone.stdout).rows);
+  expect(stdout).toContain('"calls"');
+  expect(JSON.parse(stdout).logs.skipReasons[0].sources).toEqual([join(folder, "a.jsonl")]);
 });
