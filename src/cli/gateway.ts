@@ -4,8 +4,9 @@ import { sizesOf, thresholdPastWindow } from "../context/sizes.js";
 import type { ModelApiOptions, SaturationEvent } from "../model-api/options.js";
 import { saturationNotice } from "../model-api/saturation.js";
 import type { Watcher } from "../pipeline/pipeline.js";
+import { log } from "./io/log.js";
 import type { ServingFlags } from "./serving.js";
-import { closeOnSignal, keepHeapSmall, log, resolveOptions } from "./serving.js";
+import { closeOnSignal, keepHeapSmall, resolveOptions } from "./serving.js";
 
 export interface GatewayFlags extends ServingFlags, Partial<ContextSizes> {
   upstream?: URL;

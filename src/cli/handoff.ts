@@ -2,8 +2,8 @@ import { handoffDocument } from "../context/handoff.js";
 import { readTranscript } from "../logs/transcript.js";
 import { maskSecrets } from "../telemetry/redaction/redaction.js";
 import { plural, printable } from "../text/display.js";
+import { log } from "./io/log.js";
 import { write } from "./io/output.js";
-import { log } from "./serving.js";
 
 /** Keeps line breaks and tabs, and shows as an escape whatever else could steer a terminal. */
 function printableLines(text: string): string {

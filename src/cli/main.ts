@@ -2,8 +2,9 @@
 import { Command, Option } from "commander";
 import { TEXT_CALLS } from "../leaks/options.js";
 import { MODES } from "../pipeline/options.js";
-import { errorText, printable } from "../text/display.js";
+import { errorText } from "../text/display.js";
 import { parseCount, parsePort, parseRetries, parseSize, parseTime, parseUrl } from "./flag-values.js";
+import { log } from "./io/log.js";
 import { VERSION } from "./version.js";
 
 // Each command's code is loaded only when it runs, since the proxy's start-up is part of a client's.
@@ -14,7 +15,7 @@ const serverCommand = takesServer ? process.argv.slice(dashes + 1) : [];
 
 function fail(message: string): void {
   const reason = message.replace(/^error: /, "").trim();
-  process.stderr.write(`toolmend: ${printable(reason.replaceAll("\n", " "))}\n`);
+  log(reason.replaceAll("\n", " "));
 }
 
 const program = new Command("toolmend")

@@ -1,6 +1,7 @@
 import { ServerProcess } from "../adapters/mcp/stdio/server-process.js";
+import { log } from "./io/log.js";
 import type { ServingFlags } from "./serving.js";
-import { closeOnSignal, keepHeapSmall, log, resolveOptions } from "./serving.js";
+import { closeOnSignal, keepHeapSmall, resolveOptions } from "./serving.js";
 
 export interface ProxyFlags extends ServingFlags {
   listen?: number;

@@ -7,7 +7,7 @@ import { RunSummary } from "../commands/run/summary.js";
 import { TemporaryFiles } from "../commands/run/temporary-files.js";
 import { type GatewayFlags, gatewayOptions } from "./gateway.js";
 import { causeOf, readJson, readText } from "./io/files.js";
-import { log } from "./serving.js";
+import { log } from "./io/log.js";
 
 const MAX_HELD_LINES = 1000;
 

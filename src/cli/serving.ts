@@ -4,7 +4,9 @@ import { readablePath } from "../json/pointer.js";
 import { causesOf } from "../mender/causes.js";
 import type { Watcher } from "../pipeline/pipeline.js";
 import type { Verdict } from "../pipeline/verdict.js";
-import { clip, printable } from "../text/display.js";
+import { maskSecrets } from "../telemetry/redaction/redaction.js";
+import { clip } from "../text/display.js";
+import { log } from "./io/log.js";
 
 // What `run`, `gateway` and `proxy` have in common.
 
@@ -17,15 +19,11 @@ export interface ServingFlags extends Pick<Config, "mode" | "store" | "server" |
 
 const VERBS = { send: "observed", repair: "repaired", tolerate: "tolerated", refuse: "rejected" };
 
-export function log(line: string): void {
-  process.stderr.write(`toolmend: ${printable(line)}\n`);
-}
-
 /** Names places and never values: clients keep a server's stderr in their logs. */
 function logVerdict(tool: string, { action, result }: Verdict): void {
   const causes = causesOf(result).slice(0, result.outcome === "repaired" ? 20 : Infinity);
-  const listed = causes.map(({ name, path }) => (path ? `${name} at ${readablePath(path)}` : name));
-  if (listed.length > 0) log(clip(`${VERBS[action]} ${tool}: ${listed.join(", ")}`, 400));
+  const listed = causes.map(({ name, path }) => (path ? `${name} at ${maskSecrets(readablePath(path))}` : name));
+  if (listed.length > 0) log(clip(`${VERBS[action]} ${maskSecrets(tool)}: ${listed.join(", ")}`, 400));
 }
 
 /** The config file's options, with the flags over them. */

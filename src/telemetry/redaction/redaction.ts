@@ -67,7 +67,7 @@ export class Redactor {
     );
     return Object.fromEntries(
       Object.entries(value).map(([key, member]) => [
-        this.#byShape(key),
+        this.byShape(key),
         this.#value(member, isSecret || isSecretName(key, member) || (namesSecret && LABELLED_KEY.test(key))),
       ]),
     );
@@ -86,10 +86,11 @@ export class Redactor {
         masked[at - 2] !== "\\";
       masked = masked.replaceAll(secret, (_found: string, at: number) => (isChance(at) ? secret : this.#mask(secret)));
     }
-    return replaceNamedSecrets(this.#byShape(masked), (secret) => this.#maskSecret(secret));
+    return replaceNamedSecrets(this.byShape(masked), (secret) => this.#maskSecret(secret));
   }
 
-  #byShape(text: string): string {
+  /** Masks only what shows by its form that it is a secret. */
+  byShape(text: string): string {
     if (text.length < 10) return text;
     return SECRET_SHAPES.reduce(
       (masked, shape) =>
@@ -131,4 +132,11 @@ export class Redactor {
 /** Free text with its secrets masked, each character for character. */
 export function maskSecrets(text: string): string {
   return new Redactor().all(text)[0];
+}
+
+/** For a sentence of ours that may quote a secret. Names prove nothing in it: `token: wrong-type` gives none away. */
+export function maskQuotedSecrets(sentence: string): string {
+  return new Redactor().byShape(
+    sentence.replace(/(?<=^|\s)'[^']*'/g, (quoted) => `'${maskSecrets(quoted.slice(1, -1))}'`),
+  );
 }
