@@ -44,3 +44,8 @@ export function toolSpecsIn(list: unknown): ToolSpec[] {
 export function qualifiedName(namespace: unknown, name: unknown): string {
   return typeof namespace === "string" && namespace !== "" ? `${namespace.replace(/__$/, "")}__${name}` : String(name);
 }
+
+/** Whether OpenAI gives this namespace to a tool that is in none. One that tool search has loaded gets its own name. */
+export function isImpliedNamespace(namespace: string | undefined, toolName: string): boolean {
+  return namespace === toolName || namespace === "functions";
+}

@@ -2,7 +2,7 @@ import { clip, nameList, quoteKey } from "../text/display.js";
 import { mendArguments } from "./mend-arguments.js";
 import type { Settings } from "./settings.js";
 import { Tool } from "./tool.js";
-import { qualifiedName } from "./tool-definition.js";
+import { isImpliedNamespace, qualifiedName } from "./tool-definition.js";
 import type { MendResult, Problem, Repair } from "./types.js";
 import { didYouMean, nearestNames } from "./wording/did-you-mean.js";
 
@@ -48,7 +48,10 @@ export class Toolbox {
   find(name: string, namespace?: string): Match | undefined {
     if (typeof name !== "string") return undefined;
     const fullName = namespace ? qualifiedName(namespace, name) : name;
-    const exact = this.#byFullName.get(fullName) ?? this.#byOwnName.get(fullName);
+    const exact =
+      this.#byFullName.get(fullName) ??
+      this.#byOwnName.get(fullName) ??
+      (isImpliedNamespace(namespace, name) ? this.#byFullName.get(name) : undefined);
     if (exact?.toolName === name) return { tool: exact };
     const match = this.settings.rules.matchName(fullName, [...this.#byFullName.keys()]);
     const tool = match && this.#byFullName.get(match.name);

@@ -1,6 +1,7 @@
 import { saidIn } from "../dialects/slots.js";
 import type { Turn, TurnEdit } from "../dialects/types.js";
 import type { WireCall } from "../history/types.js";
+import { isImpliedNamespace } from "../mender/tool-definition.js";
 import { repairedText } from "./argument-text.js";
 import type { JudgedLeak } from "./leaked-calls.js";
 import type { AdmittedCall, Refusal } from "./pipeline.js";
@@ -24,13 +25,19 @@ export function firstRefused({ calls }: CheckedTurn): CheckedCall | undefined {
   return calls.find(({ refusal }) => refusal);
 }
 
+/** OpenAI refuses the next request if a call comes back without the namespace that it gave. */
+function impliedNamespace({ name, namespace }: WireCall, toolName: string): string | undefined {
+  if (namespace === name) return toolName;
+  return isImpliedNamespace(namespace, toolName) ? namespace : undefined;
+}
+
 /** The call as the client is to get it. */
 export function mendedCall({ wire, call, tool, verdict: { action, result } }: CheckedCall): WireCall {
   if (action !== "repair" || result.outcome !== "repaired") return wire.isGarbledInTransit ? { ...wire } : wire;
   return {
     ...wire,
     name: result.name,
-    namespace: tool?.definition.namespace,
+    namespace: tool?.definition.namespace ?? impliedNamespace(wire, result.name),
     arguments: repairedText(typeof wire.arguments === "string" ? wire.arguments : call.arguments, result.arguments),
   };
 }

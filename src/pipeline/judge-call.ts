@@ -4,6 +4,7 @@ import { has, isObject, tryParseJson } from "../json/values.js";
 import { argumentsLimitProblem } from "../mender/limits.js";
 import type { MinorFaults } from "../mender/tolerance.js";
 import type { Tool } from "../mender/tool.js";
+import { isImpliedNamespace } from "../mender/tool-definition.js";
 import type { Match, Toolbox } from "../mender/toolbox.js";
 import type { MendResult, ProblemCode, ToolCall } from "../mender/types.js";
 import { findFaults } from "../mender/walk/walk.js";
@@ -51,8 +52,9 @@ function isHarmlessEmptyText({ arguments: args }: ToolCall, { outcome }: MendRes
 }
 
 /** A hidden tool such as `mcp__files__read` must not be taken for the listed `read`. */
-function mayBeHiddenTool({ name, namespace }: WireCall): boolean {
-  return namespace !== undefined || /__|^mcp_|[./:]/.test(name.replace(/^functions[.:]|:\d+$/g, ""));
+function mayBeHiddenTool({ name, namespace }: WireCall, { toolName }: Tool): boolean {
+  const isInNamespace = namespace !== undefined && !isImpliedNamespace(namespace, toolName);
+  return isInNamespace || /__|^mcp_|[./:]/.test(name.replace(/^functions[.:]|:\d+$/g, ""));
 }
 
 function verdictOn(call: ToolCall, match: Match | undefined, offer: Offer, { mode, cutOff }: Circumstances): Verdict {
@@ -81,7 +83,7 @@ export function judgeCall(wire: WireCall, offer: Offer, circumstances: Circumsta
   const { toolbox, hasHiddenTools, client } = offer;
   const call = { name: wire.name, arguments: argumentsToMend(wire), id: wire.id };
   const found = toolbox.find(wire.name, wire.namespace);
-  const match = found?.repair && hasHiddenTools && mayBeHiddenTool(wire) ? undefined : found;
+  const match = found?.repair && hasHiddenTools && mayBeHiddenTool(wire, found.tool) ? undefined : found;
   const tool = match?.tool;
   if (wire.isFreeText || (tool && tool.definition.inputSchema === undefined))
     return { call, tool, verdict: unchecked(call, "the tool has no schema") };

@@ -67,7 +67,9 @@ export class TurnReview {
   #check(turn: Turn): CheckedTurn {
     const { pipeline, asked } = this;
     const loaded = (turn.addedTools ?? []).map((spec) => pipeline.tools.toolFor(spec));
+    // A retry may call what the turn before it has loaded.
     const offer = { ...asked.offer, toolbox: asked.offer.toolbox.with(loaded) };
+    asked.offer = offer;
     if (turn.calls.length === 0 && turn.stop === "finished" && !turn.hasForeignItems) return this.#recover(turn, offer);
     const calls = turn.calls.map((wire, index) => {
       if (turn.stop !== "finished" && turn.stop !== "cut-off")

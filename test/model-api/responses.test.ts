@@ -59,6 +59,41 @@ describe.each(SHELLS.flatMap((shell) => [false, true].map((stream) => ({ shell, 
       expect(argsOf(await ask({ tools: {}, moreTools: [{ type: "tool_search" }] }))).toEqual([RIGHT]);
     });
 
+    describe("a tool that tool search has loaded keeps its namespace", () => {
+      const prompt = { tools: {}, moreTools: [{ type: "tool_search" }] };
+      const search = { type: "tool_search_call", id: "ts", execution: "server" };
+      const found = { type: "tool_search_output", id: "tso", execution: "server", tools: [READ] };
+      const loaded = (sent, namespace = "read") => ({ ...item(sent), namespace });
+      const right = { name: "read", namespace: "read", arguments: VALID.args };
+
+      test.each(["read", "functions"])("when its call is valid in %s, which is checked", async (namespace) => {
+        const [reply, outcomes] = [replyOf(loaded(VALID, namespace)), []];
+        const { post } = await setUp(way, [reply], { onResult: ({ result }) => outcomes.push(result.outcome) });
+        for (const moreTools of [[], prompt.moreTools])
+          expect(await textOf(post({ moreTools }))).toBe([reply].flat().join(""));
+        expect(outcomes).toEqual(["valid", "valid"]);
+      });
+
+      test.each([REPAIRABLE, call("Read", RIGHT)])("when $name $args is repaired", async (sent) => {
+        const { ask } = await setUp(way, [replyOf(search, found, loaded(sent))]);
+        expect((await ask(prompt)).raw.output).toMatchObject([search, found, right]);
+      });
+
+      test("when it is asked for again", async () => {
+        const script = [replyOf(search, found, loaded(HOPELESS)), replyOf(loaded(REPAIRABLE))];
+        const { ask, requests } = await setUp(way, script);
+        expect((await ask(prompt)).raw.output).toMatchObject([search, found, right]);
+        expect(requests[1].body.input.at(-2)).toMatchObject({ name: "read", namespace: "read" });
+      });
+
+      test("and its search, when the retry loads it", async () => {
+        const script = [replyOf(item(call("write", {}))), replyOf(search, found, loaded(VALID))];
+        const { ask } = await setUp(way, script);
+        const { raw } = await ask({ ...prompt, tools: { write: TOOLS.write } });
+        expect(raw.output).toMatchObject([search, found, right]);
+      });
+    });
+
     test("free-text and provider items stay, in their order", async () => {
       const others = [
         { type: "web_search_call", id: "ws" },

@@ -46,6 +46,6 @@ export const responsesItems: ItemWriter = {
     content: [{ type: "output_text", text, annotations: [] }],
   }),
   isEmptied: ({ type, content }) => type === "message" && objectsIn(content).every(({ text }) => text === ""),
-  // OpenAI refuses a call that comes back without the reasoning that led to it.
-  carried: ({ items }) => items.filter(({ type }) => type === "reasoning"),
+  // OpenAI refuses a call that comes back without the reasoning that led to it, or the search that loaded its tool.
+  carried: ({ items }) => items.filter(({ type }) => /^(?:reasoning|tool_search_(?:call|output))$/.test(String(type))),
 };
