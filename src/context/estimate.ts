@@ -9,7 +9,7 @@ const MEDIA_TYPE =
   /^(?:input_)?(?:image|file|audio|video|document)(?:_url)?$|^computer_screenshot$|^image_generation_call$/;
 const MEDIA_KEYS = new Set(["inlineData", "inline_data", "fileData", "file_data"]);
 /** Under these keys stands a tool's own JSON, in which `"type": "file"` means nothing special. */
-const DATA_KEYS = new Set(["input", "args", "response"]);
+const DATA_KEYS = new Set(["input", "args", "arguments", "response"]);
 /** Clients move cache marks from message to message, and turn plain text into a part to hold one. */
 const UNSTEADY_KEYS = new Set(["cache_control", "type"]);
 const PROMPT_KEYS = ["system", "instructions", "systemInstruction", "system_instruction"];
@@ -21,6 +21,7 @@ function tokensInObject(object: JsonObject): number {
     if (UNSTEADY_KEYS.has(key) || value === undefined) continue;
     if (key !== "text") tokens += estimate(key);
     if (MEDIA_KEYS.has(key)) tokens += TOKENS_PER_MEDIA;
+    else if (key === "images" && Array.isArray(value)) tokens += value.length * TOKENS_PER_MEDIA;
     else tokens += estimate(DATA_KEYS.has(key) && isObject(value) ? JSON.stringify(value) : value);
   }
   return tokens;

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../json/values.js";
 import { EventSplitter, eventText } from "../net/event-splitter.js";
+import { LineSplitter } from "../net/lines.js";
 import { parseExactly, writeJson } from "../syntax/exact-json.js";
 
 /** An event of a streamed reply, with its own bytes, so that it can go on exactly as it came. */
@@ -17,6 +18,8 @@ export interface StreamEvent {
 
 export interface Splitter {
   push(chunk: Buffer): StreamEvent[];
+  /** The event that the stream's end completes, where the framing allows that. */
+  end?(): StreamEvent[];
   /** How many bytes belong to an event that has not ended yet. */
   readonly unfinishedLength: number;
   peekUnfinished(): Buffer;
@@ -25,6 +28,8 @@ export interface Splitter {
 /** How a dialect divides a stream into events. */
 export interface Framing {
   readonly contentType: string;
+  /** Its streams may be labelled as plain JSON, and a whole reply reads as a stream of one event. */
+  readonly isJson?: boolean;
   splitter(): Splitter;
   write(event: JsonObject): string;
 }
@@ -55,4 +60,37 @@ export const dataEvents: Framing = {
 export const namedEvents: Framing = {
   ...dataEvents,
   write: (event) => eventText(writeJson(event), String(event.type)),
+};
+
+function splitJsonLines(): Splitter {
+  const events: StreamEvent[] = [];
+  const splitter = new LineSplitter({
+    line(bytes) {
+      const text = bytes.toString().trim();
+      const json = text ? parseExactly(text) : undefined;
+      events.push({ bytes, json, isUnreadable: text !== "" && !json });
+    },
+  });
+  return {
+    push(chunk) {
+      splitter.push(chunk);
+      return events.splice(0);
+    },
+    end() {
+      // Half a line is what a break leaves, and no event.
+      if (parseExactly(splitter.peekUnfinished().toString())) splitter.end();
+      return events.splice(0);
+    },
+    get unfinishedLength() {
+      return splitter.unfinishedLength;
+    },
+    peekUnfinished: () => splitter.peekUnfinished(),
+  };
+}
+
+export const jsonLines: Framing = {
+  contentType: "application/x-ndjson",
+  isJson: true,
+  splitter: splitJsonLines,
+  write: (event) => `${writeJson(event)}\n`,
 };

@@ -1,5 +1,6 @@
 import { anthropicDialect } from "./anthropic/dialect.js";
 import { geminiDialect } from "./gemini/dialect.js";
+import { ollamaDialect } from "./ollama/dialect.js";
 import { openaiChatDialect } from "./openai-chat/dialect.js";
 import { openaiResponsesDialect } from "./openai-responses/dialect.js";
 import type { Dialect } from "./types.js";
@@ -9,6 +10,7 @@ export const DIALECTS: readonly Dialect[] = [
   openaiResponsesDialect,
   anthropicDialect,
   geminiDialect,
+  ollamaDialect,
 ];
 
 /** The dialect in which a POST to this path asks a model for a reply. */
@@ -18,6 +20,8 @@ export function dialectAt(path: string): Dialect | undefined {
 
 /** An error of our own, in the shape that the client expects. */
 export function errorFor(path: string, header: (name: string) => unknown, status: number, message: string): string {
-  const dialect = dialectAt(path) ?? DIALECTS.find(({ ownHeader }) => ownHeader && header(ownHeader));
+  const dialect =
+    dialectAt(path) ??
+    DIALECTS.find(({ ownHeader, ownPaths }) => (ownHeader && header(ownHeader)) || ownPaths?.test(path));
   return JSON.stringify((dialect ?? openaiChatDialect).errorBody(status, `toolmend: ${message}`));
 }

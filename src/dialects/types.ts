@@ -130,6 +130,8 @@ export interface Dialect {
   readonly namesModelInPath?: boolean;
   /** A header that only its clients send. It tells which error shape they expect at other endpoints. */
   readonly ownHeader?: string;
+  /** The paths of its other endpoints, where no header tells. */
+  readonly ownPaths?: RegExp;
   readonly framing: Framing;
   /** A stream that is not framed so is one long JSON list, and not a whole reply. */
   readonly alsoStreamsJson?: boolean;

@@ -1,6 +1,6 @@
 import type { HistoryEntry, PastCall, PastResult, Step } from "./types.js";
 
-/** The keys by which a result finds its call: the id if both have one, else the tool's name. */
+/** The keys by which a result finds its call: the id if both have one, else the tool's name, else the order. */
 const KEYS = {
   id: (id: string) => `id ${id}`,
   name: (name: unknown) => `name ${name}`,
@@ -18,10 +18,14 @@ class WaitingCalls {
   answeredBy(id: string | undefined, name: unknown): PastCall | undefined {
     while (this.calls[this.#firstUnanswered]?.result) this.#firstUnanswered++;
     // Results mostly come in the order of their calls, and then need no index.
-    if (id !== undefined && this.calls[this.#firstUnanswered]?.id === id) return this.calls[this.#firstUnanswered];
+    const next = this.calls[this.#firstUnanswered];
+    if (id !== undefined && next?.id === id) return next;
+    // With no name, and no id on one side, there is only the order to go by.
+    if (name === undefined && id === undefined) return next;
     return id === undefined
       ? this.#first(KEYS.name(name))
-      : (this.#first(KEYS.id(id)) ?? this.#first(KEYS.nameWithoutId(name)));
+      : (this.#first(KEYS.id(id)) ??
+          (name === undefined && next?.id === undefined ? next : this.#first(KEYS.nameWithoutId(name))));
   }
 
   #first(wanted: string): PastCall | undefined {

@@ -52,6 +52,7 @@ export class StreamRelay {
         if (isLate) this.sink.write(chunk);
         await this.sink.drained();
       }
+      if (!this.#decision) this.#takeEvents(this.#splitter.end?.() ?? []);
     } finally {
       // Also when the connection broke: the client gets what it would have got without us, and then the same break.
       await this.#decide();
@@ -63,12 +64,16 @@ export class StreamRelay {
   }
 
   #take(chunk: Buffer): void {
-    const isHolding = this.#isHolding;
-    if (!isHolding) this.#outbox.pass(chunk);
+    if (!this.#isHolding) this.#outbox.pass(chunk);
     this.#readBytes += chunk.length;
+    this.#takeEvents(this.#splitter.push(chunk));
+  }
+
+  #takeEvents(events: StreamEvent[]): void {
+    const isHolding = this.#isHolding;
     let hasEnded = false;
     let failure: string | undefined;
-    for (const event of this.#splitter.push(chunk)) {
+    for (const event of events) {
       let facts: EventFacts = {};
       try {
         if (failure === undefined) facts = this.#read(event);

@@ -24,7 +24,8 @@ export function formOf(
   // Some servers name no content type.
   if (contentType === undefined) return isStreamed ? "stream" : "whole";
   if (contentType.toLowerCase().startsWith(framing.contentType)) return "stream";
-  return /json/i.test(contentType) && !(isStreamed && alsoStreamsJson) ? "whole" : undefined;
+  if (!/json/i.test(contentType) || (isStreamed && alsoStreamsJson)) return undefined;
+  return isStreamed && framing.isJson ? "stream" : "whole";
 }
 
 async function* withinLimit(reply: UpstreamReply): AsyncGenerator<Buffer> {
@@ -86,6 +87,7 @@ export class Upstream {
     const [splitter, stream] = [this.dialect.framing.splitter(), this.dialect.openStream()];
     for await (const chunk of withinLimit(reply))
       if (splitter.push(chunk).some((event) => stream.read(event).role === "end")) break;
+    for (const event of splitter.end?.() ?? []) stream.read(event);
     return stream.reply();
   }
 }

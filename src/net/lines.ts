@@ -17,6 +17,14 @@ export class LineSplitter {
 
   constructor(private readonly sink: LineSink) {}
 
+  get unfinishedLength(): number {
+    return this.#length;
+  }
+
+  peekUnfinished(): Buffer {
+    return Buffer.concat(this.#parts);
+  }
+
   push(chunk: Buffer): void {
     let from = 0;
     for (let end = chunk.indexOf(0x0a); end !== -1; end = from < chunk.length ? chunk.indexOf(0x0a, from) : -1) {

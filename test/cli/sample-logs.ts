@@ -38,6 +38,11 @@ const geminiAnswers = {
   role: "user",
   parts: CALLS.map(({ name, failed }) => ({ functionResponse: { name, response: failed ? { error: "text" } : {} } })),
 };
+const ollamaMessage = {
+  role: "assistant",
+  content: "",
+  tool_calls: CALLS.map(({ name, args }) => ({ function: { name, arguments: args } })),
+};
 const user = { role: "user", content: "Tidy up." };
 const claudeLine = (message) => ({ type: message.role, sessionId: "s", message });
 const codexEvent = (call) => ({
@@ -52,6 +57,22 @@ const codexEvent = (call) => ({
 
 export const SAMPLE_LOGS = {
   plain: { has: [], text: toLines(CALLS.map(({ name, args }) => ({ name, arguments: args }))) },
+  Ollama: {
+    has: ["schemas", "model"],
+    text: toLines([
+      { model, tools: chatTools, messages: [user] },
+      { model, message: ollamaMessage, done: true, done_reason: "stop" },
+      {
+        model,
+        tools: chatTools,
+        messages: [
+          user,
+          ollamaMessage,
+          ...CALLS.map(({ name }) => ({ role: "tool", tool_name: name, content: "text" })),
+        ],
+      },
+    ]),
+  },
   "Chat Completions": {
     has: ["schemas", "model"],
     text: toLines([

@@ -27,7 +27,7 @@ const WORK = [
   { text: "The parser still expects the old names.", calls: [edit("parser.ts"), edit("parser.ts")] },
 ];
 
-test.each(["chat", "responses", "messages", "gemini"])(
+test.each(["chat", "responses", "messages", "gemini", "ollama"])(
   "the handoff of a %s log lets the work go on",
   async (dialect) => {
     await expect(await handoffOf(WORK, dialect)).toMatchFileSnapshot("handoff.md");

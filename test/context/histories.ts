@@ -1,4 +1,4 @@
-// Long conversations in four dialects, with the fields that real agents send.
+// Long conversations in five dialects, with the fields that real agents send.
 import { repairFetch } from "../../src/fetch/index.js";
 import { render, toJson } from "../helpers/model-replies.js";
 import { historyIn, requestFor } from "../helpers/model-requests.js";
@@ -102,6 +102,22 @@ const FORMS = {
           ...some(aside, () => ({ text: aside })),
         ],
       })),
+    ],
+  },
+  ollama: {
+    body: (messages) => FORMS.chat.body(messages),
+    user: plainUser,
+    step: ({ text = "", reasoning, aside }, calls) => [
+      {
+        role: "assistant",
+        content: text,
+        thinking: reasoning,
+        tool_calls: some(calls.length, () =>
+          calls.map(({ id, name, args }) => ({ id, function: { name, arguments: args } })),
+        )[0],
+      },
+      ...calls.map(({ id, name, result }) => ({ role: "tool", tool_name: name, tool_call_id: id, content: result })),
+      ...some(aside, plainUser),
     ],
   },
 };

@@ -166,6 +166,20 @@ test.each([
   expect(warnings).toEqual([]);
 });
 
+test("ollama: images beside the text cost the same whatever their bytes, and go with a masked result", async () => {
+  const { send } = sender("ollama", MASK);
+  const short = bodyFor("ollama", ["go", ...reads(4)]);
+  short.messages[1].images = [data];
+  expect((await send(short)).isUntouched).toBe(true);
+  const long = bodyFor("ollama", ["go", step(read("shot.png", 10)), ...reads(16)]);
+  long.messages[3].images = [data];
+  expect((await send(long)).messages[3]).toEqual({
+    ...long.messages[3],
+    images: undefined,
+    content: expect.stringContaining("Cleared"),
+  });
+});
+
 test("a tool's own JSON is not taken for files", async () => {
   const body = bodyFor("gemini", ["go", ...reads(4)]);
   body.contents[2].parts[0].functionResponse.response = { entries: Array(20).fill({ type: "file" }) };

@@ -63,14 +63,17 @@ describe.each(DIALECTS)("%s", (dialect) => {
   });
 });
 
-test.each(["messages", "gemini"])("%s: a long id keeps its own digits when its message moves", async (dialect) => {
-  const lookUp = (id) => ({ ...read("a"), args: { id: verbatim(String(id)) } });
-  const ids = Array.from({ length: 13 }, (_, index) => 1234567890123456700n + BigInt(index));
-  const { text } = await sender(dialect, RESET).send(["go", ...ids.map((id) => step(lookUp(id)))]);
-  const kept = text.match(/(?<="id":)\d+/g);
-  expect(kept.length).toBeLessThan(5);
-  expect(kept).toEqual(ids.slice(-kept.length).map(String));
-});
+test.each(["messages", "gemini", "ollama"])(
+  "%s: a long id keeps its own digits when its message moves",
+  async (dialect) => {
+    const lookUp = (id) => ({ ...read("a"), args: { id: verbatim(String(id)) } });
+    const ids = Array.from({ length: 13 }, (_, index) => 1234567890123456700n + BigInt(index));
+    const { text } = await sender(dialect, RESET).send(["go", ...ids.map((id) => step(lookUp(id)))]);
+    const kept = text.match(/(?<="id":)\d+/g);
+    expect(kept.length).toBeLessThan(5);
+    expect(kept).toEqual(ids.slice(-kept.length).map(String));
+  },
+);
 
 test("the model's stand-in messages have the reasoning field that DeepSeek demands", async () => {
   const thought = reads(13).map((entry) => ({ ...entry, reasoning: "hm" }));

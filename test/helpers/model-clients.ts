@@ -80,6 +80,22 @@ const CLIENTS = {
       raw,
     };
   },
+  async ollama({ url, fetch }, body, { stream }) {
+    const client = new (load("ollama").Ollama)({ host: url, fetch, headers: { authorization: `Bearer ${API_KEY}` } });
+    const raw = [];
+    for await (const part of stream ? await client.chat(body) : [client.chat(body)]) raw.push(part);
+    const messages = raw.map(({ message }) => message);
+    const { done_reason, prompt_eval_count, eval_count } = raw.at(-1);
+    return {
+      text: joined(messages, "content"),
+      calls: messages
+        .flatMap(({ tool_calls }) => tool_calls ?? [])
+        .map(({ id, function: fn }) => ({ id, name: fn.name, args: fn.arguments })),
+      stop: done_reason,
+      usage: [prompt_eval_count, eval_count],
+      raw,
+    };
+  },
 };
 
 /** Gives `{ text, calls: [{ id, name, args }], stop, usage: [prompt, output], raw }`. */

@@ -1,11 +1,11 @@
-// What a model provider sends, in four dialects.
+// What a model provider sends, in five dialects.
 
 export interface Reply {
   text?: string;
   reasoning?: string;
   /** Signs or encrypts the reasoning. */
   signature?: string;
-  /** `args` is the model's raw text. It must be JSON where the dialect has an object: Gemini, and whole Messages. */
+  /** `args` is the model's raw text. It must be JSON where the dialect has an object: Gemini, Ollama and whole Messages. */
   calls?: { name: string; args: string; id?: string; more?: object }[];
   /** The token limit was hit. */
   cut?: boolean;
@@ -173,10 +173,46 @@ function gemini({ text, reasoning, signature, calls, cut, piece, promptTokens, o
   return stream ? [...parts.map((part) => geminiChunk([part])), last([{ text: "" }])].map(data) : last(parts);
 }
 
-/** Matches the event that says why the model stopped, in a reply that is not cut. */
-export const STOP_EVENT = /"(?:finish|stop)_reason":"|response\.completed|"STOP"/;
+export const line = (value) => `${toJson(value)}\n`;
+export const ollamaLine = (message, more = {}) => ({
+  model: "m1",
+  created_at: "2026-01-01T00:00:00Z",
+  message: { role: "assistant", content: "", ...message },
+  done: false,
+  ...more,
+});
 
-const WRITERS = { chat, responses, messages, gemini };
+function ollama({ text, reasoning, calls, cut, piece, promptTokens, outputTokens }, stream) {
+  const wires = calls.map(({ id, name, args, more }, index) => ({
+    id,
+    function: { index, name, arguments: verbatim(args) },
+    ...more,
+  }));
+  const ending = {
+    done: true,
+    done_reason: cut ? "length" : "stop",
+    prompt_eval_count: promptTokens,
+    eval_count: outputTokens,
+  };
+  if (!stream)
+    return ollamaLine(
+      { content: text ?? "", thinking: reasoning, tool_calls: wires.length > 0 ? wires : undefined },
+      ending,
+    );
+  return [
+    ...pieces(reasoning, piece).map((thinking) => ollamaLine({ thinking })),
+    ...pieces(text, piece).map((content) => ollamaLine({ content })),
+    ...wires.map((wire) => ollamaLine({ tool_calls: [wire] })),
+    ollamaLine({}, ending),
+  ].map(line);
+}
+
+export const streamTypeOf = (dialect) => (dialect === "ollama" ? "application/x-ndjson" : "text/event-stream");
+
+/** Matches the event that says why the model stopped, in a reply that is not cut. */
+export const STOP_EVENT = /"(?:finish|stop|done)_reason":"|response\.completed|"STOP"/;
+
+const WRITERS = { chat, responses, messages, gemini, ollama };
 export const DIALECTS = Object.keys(WRITERS);
 
 /** A reply's events, or its JSON text. A call's id is `call_SERIAL_INDEX` unless it has its own. */

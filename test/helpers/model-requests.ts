@@ -1,4 +1,4 @@
-// What an agent sends, in four dialects.
+// What an agent sends, in five dialects.
 import { closed, integer, list, string } from "./schemas.js";
 
 export const TOOLS = {
@@ -92,6 +92,14 @@ const FORMS = {
       },
     ],
   },
+  ollama: {
+    limit: (num_predict) => ({ options: { num_predict } }),
+    body: (...parts) => FORMS.chat.body(...parts),
+    step: ({ id, name, args, result }) => [
+      { role: "assistant", content: "", tool_calls: [{ id, function: { name, arguments: JSON.parse(args) } }] },
+      { role: "tool", tool_name: name, tool_call_id: id, content: result },
+    ],
+  },
 };
 
 export function requestFor(dialect, prompt: Prompt = {}) {
@@ -106,6 +114,7 @@ export function requestFor(dialect, prompt: Prompt = {}) {
     responses: "/v1/responses",
     messages: "/v1/messages",
     gemini: `/v1beta/models/${model}:${stream ? "streamGenerateContent?alt=sse" : "generateContent"}`,
+    ollama: "/api/chat",
   }[dialect];
   const head = dialect !== "gemini" && { model, stream };
   const choice = prompt.chosenTool && form.choose(prompt.chosenTool);

@@ -8,7 +8,7 @@ import { repairFetch } from "../../src/fetch/index.js";
 import { tryParseJson } from "../../src/json/values.js";
 import { listen } from "../../src/net/loopback.js";
 import { AI_SDK_DIALECTS, API_KEY, askAiSdk, askClient } from "./model-clients.js";
-import { DIALECTS, render, toJson } from "./model-replies.js";
+import { DIALECTS, render, streamTypeOf, toJson } from "./model-replies.js";
 import type { Prompt } from "./model-requests.js";
 import { requestFor } from "./model-requests.js";
 
@@ -43,7 +43,7 @@ export async function startModel(dialect, script) {
     if (typeof entry === "function") return entry(response);
     const isWritten = typeof entry === "string" || Array.isArray(entry);
     const reply = isWritten ? entry : render(dialect, entry, body?.stream || path.includes(":stream"), serial);
-    response.writeHead(200, { "content-type": Array.isArray(reply) ? "text/event-stream" : "application/json" });
+    response.writeHead(200, { "content-type": Array.isArray(reply) ? streamTypeOf(dialect) : "application/json" });
     for (const part of [reply].flat()) response.write(part);
     response.end();
   });
@@ -95,8 +95,13 @@ export function chunked(chunks, stream = true) {
 /** Like `setUp`, but in memory: `respond(count, init)` gives each response. */
 export function inMemory({ dialect, stream = true }, respond, options = {}) {
   const [sent, warnings] = [[], []];
-  const upstream = async (_input, init) =>
-    init.method === "GET" ? new Response(null, { status: 404 }) : respond(sent.push(init.body), init);
+  async function upstream(_input, init) {
+    if (init.method === "GET") return new Response(null, { status: 404 });
+    const response = await respond(sent.push(init.body), init);
+    if (response.headers.get("content-type") === "text/event-stream")
+      response.headers.set("content-type", streamTypeOf(dialect));
+    return response;
+  }
   const fetch = repairFetch({
     store: "off",
     onWarning: (message) => warnings.push(message),
@@ -117,5 +122,5 @@ export function inMemory({ dialect, stream = true }, respond, options = {}) {
 }
 
 export const textOf = async (response) => (await response).text();
-export const eventsIn = (text) => Array.from(text.matchAll(/^data: (\{.*)$/gm), ([, json]) => JSON.parse(json));
+export const eventsIn = (text) => Array.from(text.matchAll(/^(?:data: )?(\{.*)$/gm), ([, json]) => JSON.parse(json));
 export const argsOf = ({ calls }) => calls.map(({ args }) => args);

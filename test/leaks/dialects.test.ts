@@ -9,7 +9,7 @@ const { write } = WRITERS["Qwen XML"];
 const RIGHT = { paths: ["a.md"], head: 3 };
 const LEAK = write("read", RIGHT);
 const BROKEN = LEAK.replace("</function>\n</tool_call>", "");
-const CALL_STOP = { chat: "tool_calls", responses: "completed", messages: "tool_use", gemini: "STOP" };
+const CALL_STOP = { chat: "tool_calls", responses: "completed", messages: "tool_use", gemini: "STOP", ollama: "stop" };
 const asSent = ({ dialect, stream }, reply) => [render(dialect, reply, stream)].flat().join("");
 const served = (way, replies, options = {}) =>
   inMemory(way, (count) => chunked([asSent(way, replies[count - 1] ?? replies.at(-1))], way.stream), options);
@@ -57,6 +57,7 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
       responses: () => raw.output,
       messages: () => raw.content,
       gemini: () => raw.flatMap(({ candidates }) => candidates[0].content.parts),
+      ollama: () => raw.flatMap(({ message }) => [message.content || [], message.tool_calls ?? []].flat()),
     }[way.dialect]();
     expect(items).toHaveLength(1);
   });
@@ -69,7 +70,7 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     expect(wire).not.toContain("<");
   });
 
-  test("signed reasoning gives its call, and stays as it is", async () => {
+  test.skipIf(way.dialect === "ollama")("signed reasoning gives its call, and stays as it is", async () => {
     const reply = { reasoning: `Look.\n${LEAK}`, signature: "sig-1", piece: 1000 };
     const count = (wire) => wire.split(JSON.stringify(reply.reasoning)).length;
     expect(argsOf(await served(way, [reply]).ask())).toEqual([RIGHT]);
@@ -138,11 +139,12 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
         { toolConfig: { functionCallingConfig: { mode: "NONE" } } },
         { generationConfig: { responseMimeType: "application/json" } },
       ],
+      ollama: [{ format: "json" }, { options: { num_predict: 50 } }],
     };
     for (const extra of extras[way.dialect]) await unchanged(reply, {}, { extra });
   });
 
-  test("a leaked call runs only if `tool_choice` allows its tool", async () => {
+  test.skipIf(way.dialect === "ollama")("a leaked call runs only if `tool_choice` allows its tool", async () => {
     const choosing = (name) =>
       ({
         chat: [

@@ -28,6 +28,7 @@ describe.each(DIALECTS)("errors of our own, in the shape of %s", (dialect) => {
         type: "error",
         error: { message, type: { 403: "permission_error", 413: "request_too_large", 502: "api_error" }[expected] },
       },
+      ollama: { error: message },
       gemini: { error: { message, code: expected, status: expect.stringMatching(/^[A-Z_]+$/) } },
     };
     expect([status, JSON.parse(body)]).toMatchObject([
@@ -65,7 +66,10 @@ describe.each(DIALECTS)("errors of our own, in the shape of %s", (dialect) => {
       new RegExp(`cannot reach ${model.url}: other side closed`),
     );
     model.stop();
-    await expect(ask()).rejects.toMatchObject({ status: 502, message: expect.stringContaining("ECONNREFUSED") });
+    await expect(ask()).rejects.toMatchObject({
+      [dialect === "ollama" ? "status_code" : "status"]: 502,
+      message: expect.stringContaining("ECONNREFUSED"),
+    });
   });
 });
 

@@ -51,6 +51,7 @@ const KEEP_ALIVES = {
   responses: { type: "keepalive" },
   messages: { type: "ping" },
   gemini: { candidates: [] },
+  ollama: { message: { content: "" }, done: false },
 };
 
 describe.each(DIALECTS)("%s", (dialect) => {

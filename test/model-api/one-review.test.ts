@@ -29,7 +29,7 @@ describe.each(ALL_WAYS)("$shell, $dialect, stream $stream", (way) => {
     });
   });
 
-  test("a leaked call stays text if tool_choice rules it out", async () => {
+  test.skipIf(way.dialect === "ollama")("a leaked call stays text if tool_choice rules it out", async () => {
     expect((await review({ text: LEAK }, { chosenTool: "write" })).answer).toMatchObject({ text: LEAK, calls: [] });
     expect(argsOf((await review({ text: LEAK }, { chosenTool: "read" })).answer)).toEqual([RIGHT]);
   });

@@ -20,11 +20,14 @@ const replies = (calls) =>
     calls: fc.array(calls, { maxLength: 3 }),
     piece: fc.integer({ min: 1, max: 30 }),
   });
-const framings = fc.record({
+const eventFramings = fc.record({
   lineEnd: fc.constantFrom("\n", "\r\n", "\r"),
   start: fc.constantFrom("", "\ufeff", ": hello\n\n"),
   sizes: fc.array(fc.oneof(fc.integer({ min: 1, max: 4 }), fc.integer({ min: 30, max: 400 })), { maxLength: 6 }),
 });
+
+// JSON lines have no comments, and a carriage return alone ends none.
+const lineFramings = eventFramings.filter(({ lineEnd, start }) => lineEnd !== "\r" && !start.startsWith(":"));
 
 function framed(events, { lineEnd, start, sizes }) {
   const bytes = Buffer.from((start + events.join("")).replaceAll("\n", lineEnd));
@@ -37,6 +40,8 @@ function framed(events, { lineEnd, start, sizes }) {
 const bytesOf = async (response) => Buffer.from(await (await response).arrayBuffer());
 
 describe.each(DIALECTS)("%s", (dialect) => {
+  const framings = dialect === "ollama" ? lineFramings : eventFramings;
+
   test("clean traffic keeps its bytes, however it is chunked", () =>
     check(
       fc.asyncProperty(replies(validCall), framings, async (reply, framing) => {

@@ -7,7 +7,7 @@ import { closed, integer, list, string } from "../helpers/schemas.js";
 const RIGHT = { paths: ["a.md"] };
 const FORBIDDEN = call("write", { path: "a.md", content: "rest unchanged" });
 const perTool = { write: { forbiddenText: { content: ["rest unchanged"] } } };
-const NO_CALL = { chat: "stop", responses: "completed", messages: "end_turn", gemini: "STOP" };
+const NO_CALL = { chat: "stop", responses: "completed", messages: "end_turn", gemini: "STOP", ollama: "stop" };
 
 describe.each(WAYS)("$shell, $dialect, stream $stream", (way) => {
   test("clean traffic keeps its bytes in both directions", async () => {
@@ -31,7 +31,7 @@ describe.each(WAYS)("$shell, $dialect, stream $stream", (way) => {
       { id: "call_1_1", name: "read", args: { paths: ["b.md"], head: 3 } },
       { id: "call_1_2", name: "read", args: RIGHT },
     ]);
-    expect(JSON.stringify(answer.raw)).toContain("sig-1");
+    expect(JSON.stringify(answer.raw)).toContain(way.dialect === "ollama" ? "Hm." : "sig-1");
     expect([requests.length, warnings]).toEqual([1, []]);
   });
 
@@ -130,7 +130,9 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     ["retries are off", { calls: [HOPELESS] }, {}, { retries: 0 }],
     ["the token limit cut it off", { calls: [HOPELESS], cut: true }],
     ["its fault is tolerated", { calls: [call("read", { ...RIGHT, reason: "to see" })] }],
-    ["its reasoning is signed", { reasoning: "Hm.", signature: "sig", calls: [HOPELESS] }],
+    ...(way.dialect === "ollama"
+      ? []
+      : [["its reasoning is signed", { reasoning: "Hm.", signature: "sig", calls: [HOPELESS] }]]),
     [
       "the tool list may be incomplete",
       { calls: [call("mcp__files__read", { paths: "a" })] },
@@ -163,7 +165,7 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     expect(await ask({ tools })).toMatchObject({ text: expect.stringContaining("[toolmend]"), calls: [] });
   });
 
-  if (way.dialect !== "gemini" && (way.stream || way.dialect !== "messages")) {
+  if (!["gemini", "ollama"].includes(way.dialect) && (way.stream || way.dialect !== "messages")) {
     test("broken JSON is repaired, unless the token limit broke it", async () => {
       const calls = [call("read", '{"head":1,"paths":["a.md"]')];
       const { ask, post } = await setUp(way, [{ calls, cut: true }, { calls }]);

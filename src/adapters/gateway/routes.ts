@@ -19,6 +19,9 @@ export function upstreamPath({ upstream, url }: Target): string {
   const version = VERSION.exec(base)?.[0];
   // A client that adds `/v1` by itself means the API's version, even where the upstream calls that `/v4`.
   const repeated = [base, version, version && "/v1"].find(startsWith) ?? "";
+  // Ollama's own API stands beside its `/v1`. Its command line first asks `/` whether the server is up.
+  const isBesideVersion = version === "/v1" && repeated === "" && (path.startsWith("/api/") || path === "/");
+  const root = isBesideVersion ? base.slice(0, -version.length) : base;
   const search = [upstream.search.slice(1), query.join("?")].filter(Boolean).join("&");
-  return (base + path.slice(repeated.length) || "/") + (search && `?${search}`);
+  return (root + path.slice(repeated.length) || "/") + (search && `?${search}`);
 }

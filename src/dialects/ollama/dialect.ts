@@ -1,0 +1,27 @@
+import { asObject } from "../../json/values.js";
+import { parseExactly } from "../../syntax/exact-json.js";
+import { jsonLines } from "../framing.js";
+import type { Dialect } from "../types.js";
+import { ollamaLogs } from "./logs.js";
+import { readOllamaReply, writeOllamaReply } from "./reply.js";
+import { ollamaMessages, readOllamaRequest, withFailedOllamaTurn } from "./request.js";
+import { OllamaStream } from "./stream.js";
+
+export const ollamaDialect: Dialect = {
+  name: "Ollama's chat",
+  endpoint: /\/api\/chat\/?$/,
+  apiRoot: "",
+  ownPaths: /\/api\/[a-z]+$/,
+  framing: jsonLines,
+  messages: ollamaMessages,
+  logs: ollamaLogs,
+  readRequest: readOllamaRequest,
+  setArguments({ wire }, text) {
+    asObject(wire.function).arguments = parseExactly(text);
+  },
+  withFailedTurn: withFailedOllamaTurn,
+  readReply: readOllamaReply,
+  writeReply: writeOllamaReply,
+  openStream: () => new OllamaStream(),
+  errorBody: (_status, error) => ({ error }),
+};
