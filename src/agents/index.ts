@@ -20,7 +20,12 @@ export function agentOfClient(name: string | undefined): string | undefined {
 }
 
 /** A request does not always say which agent sent it, so every conversation is read with the wordings of all. */
-export const WORDINGS = mergeWordings(AGENTS.map(({ wordings }) => wordings));
+export const WORDINGS = mergeWordings(
+  AGENTS.map(({ wordings, objections }) => {
+    const invalid = [...Object.values(objections), ...(wordings.causes["invalid-call"] ?? [])];
+    return { ...wordings, causes: { ...wordings.causes, "invalid-call": invalid } };
+  }),
+);
 
 /** A result without the lines that agents stamp on each one. */
 export function withoutStamps(text: string): string {

@@ -53,6 +53,10 @@ export interface Agent {
   quirks: {
     /** It calls an MCP server's tool `server_tool`, with nothing to show that this is a prefix. */
     hasBareServerPrefix?: true;
+    /** It runs a call whose name is in the wrong case. */
+    ignoresNameCase?: true;
+    /** It repairs broken JSON in a call itself. */
+    repairsJson?: true;
     /** Its older versions have the same tools outside any namespace. */
     hadNoNamespaces?: true;
   };

@@ -124,7 +124,7 @@ withFilter(program.command("stats"))
   .addOption(LOGS)
   .addOption(
     new Option("--by <group>", "what to group by")
-      .choices(["pair", "model", "tool", "server", "rule", "context"])
+      .choices(["pair", "model", "tool", "server", "cause", "rule", "context"])
       .default("pair"),
   )
   .addOption(new Option("--json", "print JSON").conflicts("csv"))

@@ -5,6 +5,7 @@ import { planRun, savedAddresses } from "../commands/run/plan.js";
 import { Routes } from "../commands/run/routes.js";
 import { RunSummary } from "../commands/run/summary.js";
 import { TemporaryFiles } from "../commands/run/temporary-files.js";
+import { addWorth } from "../telemetry/store/tally.js";
 import { type GatewayFlags, gatewayOptions } from "./gateway.js";
 import { causeOf, readJson, readText } from "./io/files.js";
 import { log } from "./io/log.js";
@@ -38,6 +39,8 @@ export async function run(words: string[], flags: GatewayFlags): Promise<void> {
     ...options,
     onModelRequest: () => summary.countRequest(),
     onRetried: (calls) => summary.countRetried(calls),
+    onFailedReply: (reply) => summary.countFailedReply(reply),
+    onWorth: (change) => addWorth(summary.worth, change),
     onWarning: (message) => output.hold(() => options.onWarning?.(message)),
     onVerdict(tool, verdict) {
       summary.countCall(verdict);

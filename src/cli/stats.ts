@@ -1,20 +1,23 @@
 import { formatCsv, percent } from "../report/cells.js";
 import { formatNamedRows, wrapped } from "../report/columns.js";
+import { causeRows, causeTotals } from "../telemetry/store/cause-queries.js";
 import type { StoreConnection } from "../telemetry/store/connection.js";
-import { addCounts, groupStats, ruleStats, seriesNames } from "../telemetry/store/count-queries.js";
+import { addCounts, groupStats, pairStats, ruleStats, seriesNames } from "../telemetry/store/count-queries.js";
 import type { PromptStats } from "../telemetry/store/prompt-queries.js";
 import { promptStats } from "../telemetry/store/prompt-queries.js";
+import { failedReplyStats, worthOf } from "../telemetry/store/reply-queries.js";
 import type { Series } from "../telemetry/store/tally.js";
 import { COUNT_NAMES, UNKNOWN, zeroCounts } from "../telemetry/store/tally.js";
-import type { Counts, Filter, GroupStats, RuleStats } from "../telemetry/types.js";
-import { plural } from "../text/display.js";
+import type { Counts, Filter, GroupStats, PairStats, RuleStats } from "../telemetry/types.js";
+import { failedReplyCount, worthSentences } from "../telemetry/worth.js";
+import { causeCsv, causeTables, failedReplyTable, leadingCauses } from "./cause-report.js";
 import { remark, say, toJson, write } from "./io/output.js";
 import { logsJson, readingLines, savingLines } from "./log-report.js";
 import { HOW_TO_GET_DATA, type LogsFlag, openSource } from "./open-store.js";
 import { bandCsv, bandTable, fullnessTable } from "./prompt-report.js";
 
 interface StatsFlags extends Filter, LogsFlag {
-  by: "pair" | "model" | "tool" | "server" | "rule" | "context";
+  by: "pair" | "model" | "tool" | "server" | "cause" | "rule" | "context";
   json?: boolean;
   csv?: boolean;
   config?: string;
@@ -26,7 +29,7 @@ const TOP_CAUSES = 2;
 /** Shown only for a row that has any. */
 const RARE_COUNTS = ["tolerated", "unchecked", "loops", "retries", "corrections"] as const;
 /** These go last, since programs may read the other columns by position. */
-const LAST_CSV_COLUMNS: (keyof Counts)[] = ["retries", "retryTokens"];
+const LAST_CSV_COLUMNS = COUNT_NAMES.slice(COUNT_NAMES.indexOf("retries"));
 
 function listed(counts: Record<string, number>, most = Infinity): string {
   return Object.entries(counts)
@@ -38,7 +41,7 @@ function listed(counts: Record<string, number>, most = Infinity): string {
 function groupCsv(keys: (keyof Series)[], groups: Group[]): string {
   const numbers = [...COUNT_NAMES.filter((name) => !LAST_CSV_COLUMNS.includes(name)), "corrections"] as const;
   return formatCsv(
-    [...keys, ...numbers, "malformedRate", "rising", "rules", "problems", ...LAST_CSV_COLUMNS],
+    [...keys, ...numbers, "malformedRate", "rising", "rules", "problems", ...LAST_CSV_COLUMNS, "causes"],
     groups.map((group) => [
       ...keys.map((key) => group[key] ?? ""),
       ...numbers.map((name) => group[name]),
@@ -47,41 +50,40 @@ function groupCsv(keys: (keyof Series)[], groups: Group[]): string {
       listed(group.rules),
       listed(group.problems),
       ...LAST_CSV_COLUMNS.map((name) => group[name]),
+      listed(group.causes),
     ]),
   );
 }
 
 function detailsOf(group: Group): string {
-  const causes = (["rules", "problems"] as const).map((kind) => [kind, listed(group[kind], TOP_CAUSES)]);
+  const causes = (["causes", "rules", "problems"] as const).map((kind) => [kind, listed(group[kind], TOP_CAUSES)]);
   const rare = RARE_COUNTS.map((name) => [name, group[name]]);
-  return [...causes, ...rare].flatMap(([label, value]) => (value ? `${label}: ${value}` : [])).join("; ");
+  return [...causes, ...rare, ["result not known", group.noResult]]
+    .flatMap(([label, value]) => (value ? `${label}: ${value}` : []))
+    .join("; ");
 }
 
 function groupTable(keys: (keyof Series)[], groups: Group[]): string {
-  const table = formatNamedRows(
-    { names: keys, figures: ["calls", "malformed", "repaired", "rejected", "errors"] },
+  return formatNamedRows(
+    { names: keys, figures: ["calls", "slips", "failed", "malformed", "repaired"] },
     groups.map((group) => ({
       names: keys.map((key) => `${group[key] ?? ""}${group.rising && key === keys.at(-1) ? " ▲ rising" : ""}`),
       figures: [
         group.calls,
+        group.calls > group.unchecked || group.slips > 0 ? percent(group.slips / group.calls) : "-",
+        group.calls > group.noResult ? percent(group.failed / (group.calls - group.noResult)) : "not known",
         group.calls > group.unchecked ? percent(group.malformedRate) : "-",
         group.repaired,
-        group.rejected,
-        group.toolErrors,
       ],
       details: detailsOf(group),
     })),
   );
-  return `${table}\n`;
 }
 
 function footnotes(groups: Group[], isFromLogs: boolean): string[] {
   const unnamed = groups.filter(({ model }) => model === UNKNOWN);
   const clients = [...new Set(unnamed.flatMap((group) => group.clients))].filter((client) => client !== UNKNOWN);
-  const { retries, retryTokens } = groups.reduce<Counts>(addCounts, zeroCounts());
   return [
-    retries > 0 &&
-      `Asking the model again (${plural(retries, "time")}) took ${retryTokens.toLocaleString("en")} extra tokens.`,
     groups.some(({ rising }) => rising) &&
       "▲ The malformed rate of the last 24 hours is significantly above that of the four weeks before.",
     !isFromLogs &&
@@ -117,6 +119,7 @@ function whyEmpty(reader: StoreConnection, by: StatsFlags["by"], isFromLogs: boo
     return isFromLogs
       ? ["No tool calls were found."]
       : [`No calls are recorded yet in ${reader.file}.`, "", ...HOW_TO_GET_DATA];
+  if (by === "cause") return ["No failed calls match."];
   return [
     by === "rule" ? "No repairs match." : "No calls match. Run it without filters to see the names that there are.",
   ];
@@ -128,7 +131,8 @@ interface Report {
   csv(): string;
   /** Undefined when there is nothing to show. */
   table(): string | undefined;
-  notes: string[];
+  /** Paragraphs. */
+  notes: string[][];
 }
 
 function contextReport(prompts: PromptStats[], isFromLogs: boolean): Report {
@@ -137,7 +141,58 @@ function contextReport(prompts: PromptStats[], isFromLogs: boolean): Report {
     json: { prompts },
     csv: () => bandCsv(prompts),
     table: () => (prompts.length > 0 ? `${fullnessTable(prompts)}\n\n${bandTable(prompts)}\n` : undefined),
-    notes: lacksWindow ? ["Where the window is not known, give it with --window on run or gateway."] : [],
+    notes: lacksWindow ? [["Where the window is not known, give it with --window on run or gateway."]] : [],
+  };
+}
+
+function joined(tables: string[]): string | undefined {
+  return tables.length > 0 ? `${tables.join("\n\n")}\n` : undefined;
+}
+
+function causeReport(reader: StoreConnection, filter: Filter): Report {
+  const [pairs, replies] = [pairStats(reader, filter), failedReplyStats(reader, filter)];
+  const causes = causeRows(pairs);
+  return {
+    json: { causes },
+    csv: () => causeCsv(causes),
+    table: () =>
+      joined([...causeTables(causeTotals(pairs)), ...(replies.length > 0 ? [failedReplyTable(replies)] : [])]),
+    notes: [],
+  };
+}
+
+function groupReport(reader: StoreConnection, by: "pair" | keyof Series, filter: Filter, isFromLogs: boolean): Report {
+  const keys: (keyof Series)[] = by === "pair" ? ["model", "tool"] : [by];
+  const groups: Group[] = groupStats(reader, keys, filter);
+  const prompts = keys.includes("model") && filter.tool === undefined ? promptStats(reader, filter) : [];
+  const failedReplies = failedReplyStats(reader, filter);
+  const worth = worthOf(reader, filter, groups);
+  const [hasCalls, hasPrompts, hasReplies] = [groups.length > 0, prompts.length > 0, failedReplies.length > 0];
+  const totals = groups.reduce<Counts>(addCounts, zeroCounts());
+  const causes = causeTotals(by === "pair" ? (groups as PairStats[]) : pairStats(reader, filter));
+  return {
+    json: {
+      [`${by}s`]: groups,
+      ...(hasPrompts && { prompts }),
+      ...((hasCalls || hasPrompts || hasReplies) && { failedReplies, worth }),
+    },
+    csv: () => groupCsv(keys, groups),
+    // Failed replies come first: the calls that were lost in them are in no other table.
+    table: () =>
+      joined([
+        ...(hasReplies ? [failedReplyTable(failedReplies)] : []),
+        ...(hasCalls ? [groupTable(keys, groups)] : []),
+        ...(hasPrompts ? [fullnessTable(prompts)] : []),
+      ]),
+    notes: [
+      leadingCauses(causes),
+      isFromLogs ? [] : worthSentences(worth, totals),
+      [
+        ...(totals.slips > 0 ? ["A slip is a malformed call, or one that failed for a mistake of the model's."] : []),
+        ...(hasPrompts ? ["--by context shows whether a model fails more in long prompts."] : []),
+        ...footnotes(groups, isFromLogs),
+      ],
+    ],
   };
 }
 
@@ -148,23 +203,8 @@ function reportOf(reader: StoreConnection, by: StatsFlags["by"], filter: Filter,
     const table = (): string | undefined => (rules.length > 0 ? ruleReport(rules, false) : undefined);
     return { json: { rules }, csv: () => ruleReport(rules, true), table, notes: [] };
   }
-  const keys: (keyof Series)[] = by === "pair" ? ["model", "tool"] : [by];
-  const groups: Group[] = groupStats(reader, keys, filter);
-  const prompts = keys.includes("model") && filter.tool === undefined ? promptStats(reader, filter) : [];
-  const hasPrompts = prompts.length > 0;
-  const tables = (): string[] => [
-    ...(groups.length > 0 ? [groupTable(keys, groups)] : []),
-    ...(hasPrompts ? [`${fullnessTable(prompts)}\n`] : []),
-  ];
-  return {
-    json: { [`${by}s`]: groups, ...(hasPrompts && { prompts }) },
-    csv: () => groupCsv(keys, groups),
-    table: () => tables().join("\n") || undefined,
-    notes: [
-      ...(hasPrompts ? ["--by context shows the malformed and loop rates by prompt size."] : []),
-      ...footnotes(groups, isFromLogs),
-    ],
-  };
+  if (by === "cause") return causeReport(reader, filter);
+  return groupReport(reader, by, filter, isFromLogs);
 }
 
 export async function stats({ by, json, csv, config: path, ...filter }: StatsFlags): Promise<void> {
@@ -174,11 +214,13 @@ export async function stats({ by, json, csv, config: path, ...filter }: StatsFla
   if (json) return write(`${toJson({ ...report.json, logs: logs && logsJson(logs) }, 2)}\n`);
   if (csv) {
     if (logs) remark(...readingLines(logs));
+    const lost = failedReplyStats(reader, filter).reduce((sum, { count }) => sum + count, 0);
+    if (lost > 0) remark(`CSV leaves out ${failedReplyCount(lost)}; the table and --json have them.`);
     return write(report.csv());
   }
   const table = report.table();
   if (table === undefined) say(...whyEmpty(reader, by, logs !== undefined).flatMap(wrapped));
   else await write(table);
-  sayBelow(report.notes);
+  sayBelow(...report.notes);
   if (logs) sayBelow(readingLines(logs), logs.findings.counts.calls > 0 ? savingLines(logs.findings) : []);
 }

@@ -1,4 +1,7 @@
+import { wordsOf } from "../text/words.js";
 import { actionOf, programsIn } from "./actions.js";
+import type { FailureCause } from "./causes.js";
+import { COMMAND_COMPLAINTS, REFUSED_CALL, TOOL_COMPLAINTS } from "./complaints.js";
 import type { Call } from "./types.js";
 import type { Wordings } from "./wordings.js";
 
@@ -62,4 +65,51 @@ export function endingOf(call: Call, wordings: Wordings<RegExp>): Ending | undef
     return { state: "failed" };
   if (endsBadly(call, text, wordings)) return { state: isError === undefined ? "failed" : "doubtful" };
   return { state: wordings.stillRunning.test(start) ? "running" : "succeeded" };
+}
+
+const ERROR_PREFIX = /^\s*(?:<tool_use_error>)?(?:Error: )?/;
+/** A failure's cause is looked for this far from each end of its text. */
+const CAUSE_EDGE = 4000;
+/** Patterns are tried on this much of a line, which bounds their work. */
+const LINE_START = 400;
+const SHELL_TOOL_WORDS = ["bash", "shell", "sh", "powershell", "terminal", "exec", "command"];
+/** Tests print all sorts of complaints, which are not about the command that ran them. */
+const TEST_REPORT = /\b[1-9]\d* (?:tests? )?(?:failed|failing)\b|^\s*(?:--- )?FAIL(?:ED)?\b|^not ok /m;
+/** Those of `timeout` and of a shell. */
+const EXIT_CAUSES: Record<string, FailureCause> = { 124: "timeout", 127: "command-not-found" };
+
+function runsCommand(call: Call, text: string): boolean {
+  const { kind } = actionOf(call);
+  if (kind !== "other") return kind === "command" || kind === "look";
+  return failingExitCode(text) !== undefined || wordsOf(call.name).some((word) => SHELL_TOOL_WORDS.includes(word));
+}
+
+function firstMatch(table: readonly [FailureCause, RegExp][], text: string): FailureCause | undefined {
+  return table.find(([, pattern]) => pattern.test(text))?.[0];
+}
+
+function causeOfCommand(text: string, { timedOut, cancelled }: Wordings<RegExp>): FailureCause {
+  const edges = text.length > 2 * CAUSE_EDGE ? `${text.slice(0, CAUSE_EDGE)}\n${text.slice(-CAUSE_EDGE)}` : text;
+  const output = edges
+    .split(/\r?\n/)
+    .map((line) => line.slice(0, LINE_START).replace(/^(?:Output|Std(?:out|err)|Error): /, ""))
+    .join("\n");
+  if (timedOut.test(text.slice(-EDGE))) return "timeout";
+  if (cancelled.test(output)) return "denied";
+  const complaint = firstMatch(COMMAND_COMPLAINTS, output);
+  if (complaint !== "timeout" && TEST_REPORT.test(output)) return "command-failed";
+  return complaint ?? EXIT_CAUSES[failingExitCode(text) ?? ""] ?? "command-failed";
+}
+
+/** The one cause of a call that failed with this text. An agent's own wording decides before any general one. */
+export function causeOfFailure(call: Call, text: string, wordings: Wordings<RegExp>): FailureCause {
+  const start = text.slice(0, LINE_START).replace(ERROR_PREFIX, "");
+  const worded = firstMatch(Object.entries(wordings.causes) as [FailureCause, RegExp][], start);
+  if (worded) return worded;
+  if (wordings.declined.test(start)) return "denied";
+  if (REFUSED_CALL.test(start)) return "invalid-call";
+  if (runsCommand(call, text)) return causeOfCommand(text, wordings);
+  // What follows the first line may quote the file or the edit.
+  const [firstLine = ""] = start.split("\n", 1);
+  return firstMatch(TOOL_COMPLAINTS, firstLine) ?? "other";
 }

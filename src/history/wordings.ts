@@ -1,7 +1,13 @@
+import { type ByCause, FAILURE_CAUSES } from "./causes.js";
+
 /** What agents write into a conversation, by kind. */
 export interface Wordings<Pattern> {
   /** How a result begins when the call failed. Case is ignored. */
   failure: Pattern;
+  /** How the text of a failure begins, after any `Error: `, by its cause. It is asked only about a call that failed. */
+  causes: ByCause<Pattern>;
+  /** How a line of a command's result begins when the command was stopped. */
+  cancelled: Pattern;
   /** Near the end of a result whose command ran out of time. */
   timedOut: Pattern;
   /** How a line begins when the command goes on in the background. */
@@ -24,9 +30,16 @@ export interface Wordings<Pattern> {
 
 /** One pattern of each kind, for a conversation that may be any of these agents'. */
 export function mergeWordings(all: readonly Wordings<readonly RegExp[]>[]): Wordings<RegExp> {
-  const anyOf = (kind: keyof Wordings<unknown>): string =>
-    `(?:${all.flatMap((wordings) => wordings[kind].map(({ source }) => source)).join("|")})`;
+  const joined = (patterns: RegExp[]): string => `(?:${patterns.map(({ source }) => source).join("|")})`;
+  const anyOf = (kind: Exclude<keyof Wordings<unknown>, "causes">): string =>
+    joined(all.flatMap((wordings) => wordings[kind]));
+  const causes = FAILURE_CAUSES.flatMap((cause) => {
+    const patterns = all.flatMap((wordings) => wordings.causes[cause] ?? []);
+    return patterns.length > 0 ? [[cause, new RegExp(`^${joined(patterns)}`)]] : [];
+  });
   return {
+    causes: Object.fromEntries(causes),
+    cancelled: new RegExp(`^${anyOf("cancelled")}`, "m"),
     failure: new RegExp(`^\\s*${anyOf("failure")}`, "i"),
     timedOut: new RegExp(anyOf("timedOut")),
     stillRunning: new RegExp(`^${anyOf("stillRunning")}`, "m"),

@@ -11,7 +11,7 @@ import { Findings } from "./findings.js";
 import type { Replayer } from "./judging/replayer.js";
 import { isInSpan, matches, resultOf } from "./judging/results.js";
 import type { Judgement } from "./judging/types.js";
-import type { Entry, LoggedCall, LoggedReply } from "./state/types.js";
+import type { CallEntry, Entry, LoggedReply } from "./state/types.js";
 
 /** The store lets calls go when too many are waiting, which suits live traffic and not a log. */
 const CALLS_PER_WRITE = 100;
@@ -56,7 +56,7 @@ export class LogCounter {
     const replayed = resultOf(source, call, judgement);
     replayed.server ??= call.agent;
     if (matches(replayed, this.filter)) this.findings.addCall(call, judgement, verdict.action, replayed);
-    this.#count(call, judgement, verdict, replayed.tool ?? call.name, replayed.server);
+    this.#count(entry, judgement, verdict, replayed.tool ?? call.name, replayed.server);
   }
 
   #conversationOf({ session, userTurn }: LoggedReply = { session: "" }): Conversation {
@@ -67,7 +67,13 @@ export class LogCounter {
     return known.conversation;
   }
 
-  #count(call: LoggedCall, judgement: Judgement, verdict: Verdict, toolName: string, server: string | undefined): void {
+  #count(
+    { call, source }: CallEntry,
+    judgement: Judgement,
+    verdict: Verdict,
+    toolName: string,
+    server: string | undefined,
+  ): void {
     const { id, model, agent, time, reply, truncated, status, unmarkedResult, error = "" } = call;
     const conversation = this.#conversationOf(reply);
     // The calls of one reply were all made before any was answered, so none is a retry of another.
@@ -77,7 +83,7 @@ export class LogCounter {
     const { exchange } = this.#pipeline.admit(
       { call: sent, tool: judgement.tool, verdict, truncated, wasLeaked },
       conversation,
-      { model, server, client: agent, time, promptTokens: reply?.promptTokens },
+      { model, server, client: agent, time, promptTokens: reply?.promptTokens, source },
     );
     if (status && !wasLeaked) {
       const { result } = verdict;
@@ -86,11 +92,13 @@ export class LogCounter {
         { ...exchange, arguments: parsedArguments(exchange.arguments) ?? exchange.arguments, madeAt: this.#madeAt },
         {
           failure: status === "failed" ? error : undefined,
+          cause: call.cause,
           unmarkedResult,
           problems: result.outcome === "rejected" ? result.problems : [],
         },
       );
     }
+    if (!status) exchange.receipt.countNoResult();
     if (exchange.receipt.isStored && ++this.storedCalls % CALLS_PER_WRITE === 0) this.recorder.spool?.flush(true);
   }
 }

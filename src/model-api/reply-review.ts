@@ -75,12 +75,14 @@ export class ReplyReview {
       firstRefused(failed)?.exchange.receipt.countRetry((reply?.promptTokens ?? estimate) + (reply?.outputTokens ?? 0));
       outputTokens += reply?.outputTokens ?? 0;
       failures.push(...failed.calls.filter(({ refusal }) => refusal));
+      for (const { exchange } of failures) exchange.receipt.noteTold("asked-again");
       const [next] = reply ? turns.check({ ...reply, turns: reply.turns.slice(0, 1) }) : [];
       if (next?.turn.stop !== "finished") break;
       failed = next;
       if (firstRefused(failed)) continue;
       const edit = this.#editAfterRetry(first, failed, failures);
       if (edit) this.options.onRetried?.(failures.length);
+      if (edit && failed.calls.length > 0) failures[0]?.exchange.receipt.countRetryWorked();
       return { edit, outputTokens };
     }
     return { outputTokens };
@@ -104,6 +106,7 @@ export class ReplyReview {
     const isUnchanged =
       passed.length === turn.calls.length && passed.every((call, index) => call === turn.calls[index]);
     if (isUnchanged || this.isObserving || turn.stop === undefined || turn.stop === "stopped") return undefined;
+    for (const { exchange } of withheld) exchange.receipt.noteTold("withheld");
     return editOf(checked, passed, withheld.map(({ refusal }) => `[toolmend] ${refusal?.text}`).join("\n\n"));
   }
 

@@ -1,3 +1,4 @@
+import type { FailureCause } from "../history/causes.js";
 import type { Receipt } from "./recording.js";
 
 /** One call of a conversation. */
@@ -22,6 +23,8 @@ export interface FaultPlace {
 export interface Answer {
   /** The error's text; none for a success. */
   failure: string | undefined;
+  /** Given where `failure` is no longer the whole text. */
+  cause?: FailureCause | undefined;
   errorType?: string | undefined;
   /** Our own objections, for an invalid call that was sent anyway. */
   problems?: readonly FaultPlace[];

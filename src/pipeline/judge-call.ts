@@ -1,6 +1,5 @@
 import type { WireCall } from "../history/types.js";
-import type { JsonObject } from "../json/values.js";
-import { has, isObject, tryParseJson } from "../json/values.js";
+import { isObject, tryParseJson } from "../json/values.js";
 import { argumentsLimitProblem } from "../mender/limits.js";
 import type { MinorFaults } from "../mender/tolerance.js";
 import type { Tool } from "../mender/tool.js";
@@ -10,6 +9,7 @@ import type { MendResult, ProblemCode, ToolCall } from "../mender/types.js";
 import { findFaults } from "../mender/walk/walk.js";
 import { argumentsToMend, keepsLongNumbers, parsedArguments } from "./argument-text.js";
 import type { Mode } from "./options.js";
+import { lacksRequiredField } from "./sure-failure.js";
 import type { JudgedCall, Verdict } from "./verdict.js";
 import { judge, unchecked } from "./verdict.js";
 
@@ -113,8 +113,4 @@ export function wouldDoDamage({ call, tool, verdict: { result } }: JudgedCall): 
   if (!isObject(args) || argumentsLimitProblem(args)) return false;
   // A client may well take "5" for 5, but none makes up a required field.
   return findFaults(args, tool).some(({ damage }) => damage) && !lacksRequiredField(args, tool);
-}
-
-function lacksRequiredField(args: JsonObject, { shape }: Tool): boolean {
-  return [...shape.fields.values()].some(({ name, required }) => required && !has(args, name));
 }

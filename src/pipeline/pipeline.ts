@@ -1,3 +1,6 @@
+import { WORDINGS } from "../agents/index.js";
+import type { FailureCause } from "../history/causes.js";
+import { causeOfFailure } from "../history/ending.js";
 import type { Settings } from "../mender/settings.js";
 import type { Tool } from "../mender/tool.js";
 import type { MendEvent, ToolCall } from "../mender/types.js";
@@ -8,12 +11,13 @@ import { Conversation } from "./conversation.js";
 import type { Answer, Exchange, FaultPlace } from "./exchange.js";
 import type { Loop } from "./loops.js";
 import type { LoopEvent, Mode, PipelineOptions } from "./options.js";
-import type { CallRecorder, FailedReply, Handling, Receipt } from "./recording.js";
+import type { CallRecorder, FailedReply, Handling, Receipt, Worth } from "./recording.js";
+import { wouldSurelyFail } from "./sure-failure.js";
 import { ToolCache } from "./tool-cache.js";
 import type { JudgedCall, Verdict } from "./verdict.js";
 
 /** Whose call it is. */
-export interface Origin extends Pick<Handling, "withoutNotes" | "sentText"> {
+export interface Origin extends Pick<Handling, "withoutNotes" | "sentText" | "source"> {
   model: string | undefined;
   server: string | undefined;
   client: string | undefined;
@@ -55,7 +59,7 @@ export class Pipeline<Options extends PipelineOptions = PipelineOptions> {
   admit(
     judged: JudgedCall,
     conversation: Conversation,
-    { overMcp = false, promptTokens, withoutNotes, sentText, ...origin }: Origin,
+    { overMcp = false, promptTokens, withoutNotes, sentText, source, ...origin }: Origin,
   ): AdmittedCall {
     const { call, tool, truncated, wasLeaked } = judged;
     const name = tool?.toolName ?? call.name;
@@ -79,6 +83,10 @@ export class Pipeline<Options extends PipelineOptions = PipelineOptions> {
       promptTokens,
       withoutNotes,
       sentText,
+      source,
+      wouldSurelyFail: !this.isObserving && wouldSurelyFail(judged, origin.client),
+      // An MCP session is one conversation, and does not show where a turn ends.
+      turn: overMcp ? undefined : conversation,
     });
     this.#onResult?.(event);
     this.options.onVerdict?.(name, verdict);
@@ -105,7 +113,7 @@ export class Pipeline<Options extends PipelineOptions = PipelineOptions> {
   /** The tool has answered. Returns the message for the model, if the call is caught in a loop. */
   settle(conversation: Conversation, exchange: Exchange, answer: Answer): string | undefined {
     const isNews = answer.isKnown !== true;
-    if (isNews) exchange.receipt?.settle(answer.failure, answer.errorType);
+    if (isNews) exchange.receipt?.settle(answer.failure, answer.errorType, answer.cause ?? causeIn(exchange, answer));
     const loop = conversation.answered(exchange, answer);
     if (isNews) this.#reportLoop(loop, exchange);
     return loop?.message;
@@ -117,6 +125,10 @@ export class Pipeline<Options extends PipelineOptions = PipelineOptions> {
     const { model, server, tool } = receipt.series;
     this.#onLoop?.({ model, server, tool, ...loop.news, callId: id });
   }
+}
+
+function causeIn({ tool, arguments: args }: Exchange, { failure }: Answer): FailureCause | undefined {
+  return failure === undefined ? undefined : causeOfFailure({ name: tool, arguments: args }, failure, WORDINGS);
 }
 
 /** A counted call, from our verdict to its answer. */
@@ -140,5 +152,7 @@ export interface Watcher {
   onVerdict?: ((tool: string, verdict: Verdict) => void) | undefined;
   /** A hidden retry has taken the place of this many rejected calls. */
   onRetried?: ((calls: number) => void) | undefined;
+  /** Hears of each change to the figures, which may also take a turn back. */
+  onWorth?: ((change: Partial<Worth>) => void) | undefined;
   onFailedReply?: ((reply: FailedReply) => void) | undefined;
 }

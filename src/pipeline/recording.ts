@@ -1,3 +1,4 @@
+import type { FailureCause } from "../history/causes.js";
 import type { MendEvent } from "../mender/types.js";
 
 // What the pipeline needs of telemetry, which sits above it.
@@ -18,8 +19,29 @@ export interface Handling {
   wasLeaked?: boolean | undefined;
   /** The model gets no note on a call that goes on, as at the gateway. */
   withoutNotes?: boolean | undefined;
+  /** The call is repaired or refused for a fault that no client or tool puts up with. */
+  wouldSurelyFail?: boolean | undefined;
+  /** The same object for all that answers one request, which can save only one turn. */
+  turn?: object | undefined;
+  /** The file and line of a log that it was read from. */
+  source?: string | undefined;
   /** Finds the text of arguments that reached us parsed. It is only asked about a call that is stored. */
   sentText?: (() => string | undefined) | undefined;
+}
+
+export type Telling = "asked-again" | "withheld";
+
+/** What toolmend has saved, and what that has cost. */
+export interface Worth {
+  /** Turns that would surely have failed, and the size of their prompts, which would have been sent again. */
+  savedTurns: number;
+  savedTokens: number;
+  /** Hidden requests, and their prompt and output tokens. */
+  retries: number;
+  retryTokens: number;
+  /** Those of them that brought a usable reply, and those that did not. Stores of format 2 have neither. */
+  retriesWorked: number;
+  retriesFailed: number;
 }
 
 /** A counted call, and the way to add what happened to it later. */
@@ -28,10 +50,16 @@ export interface Receipt {
   readonly isSettled: boolean;
   readonly isStored: boolean;
   /** The tool has answered; `error` is the text of a failure and `errorType` its JSON-RPC code, if any. */
-  settle(error?: string, errorType?: string): void;
+  settle(error?: string, errorType?: string, cause?: FailureCause): void;
+  /** A log does not tell how the tool answered. */
+  countNoResult(): void;
   countLoop(): void;
   /** The model was asked again because of this call, at the cost of these tokens. */
   countRetry(tokens: number): void;
+  /** The last of those requests brought a reply that the client could use. */
+  countRetryWorked(): void;
+  /** Our message about this refused call went to the model in a hidden request, or to the client in the call's place. */
+  noteTold(how: Telling): void;
   /** The model has got this failed call right by itself. */
   retriedAs(args: unknown): void;
 }
@@ -61,6 +89,10 @@ export interface FailedReply {
   /** The hidden requests made for it, and the tokens that they cost. */
   retries: number;
   retryTokens: number;
+  /** The size of its prompt. The default is the mean of the hidden requests' tokens. */
+  promptTokens?: number | undefined;
+  /** As in `Handling`: the request's `Conversation`. */
+  turn?: object | undefined;
   /** The default is now. */
   time?: number | undefined;
 }

@@ -11,10 +11,20 @@ import { StoreConnection } from "./store/connection.js";
 import { pairStats, ruleStats } from "./store/count-queries.js";
 import { storeFile } from "./store/database.js";
 import { type PromptStats, promptStats } from "./store/prompt-queries.js";
-import type { CallEvent, CallFilter, Filter, PairStats, RuleStats, StoredCall, StoreOptions } from "./types.js";
+import { failedReplyStats } from "./store/reply-queries.js";
+import type {
+  CallEvent,
+  CallFilter,
+  FailedReplyStats,
+  Filter,
+  PairStats,
+  RuleStats,
+  StoredCall,
+  StoreOptions,
+} from "./types.js";
 
 export type { PromptStats } from "./store/prompt-queries.js";
-export type { CallEvent, CallFilter, Filter, PairStats, RuleStats, StoredCall } from "./types.js";
+export type { CallEvent, CallFilter, FailedReplyStats, Filter, PairStats, RuleStats, StoredCall } from "./types.js";
 
 export interface OpenStoreOptions extends StoreOptions {
   onWarning?: ((message: string) => void) | undefined;
@@ -28,6 +38,8 @@ export interface Store {
   stats(filter?: Filter): { pairs: PairStats[]; rules: RuleStats[] };
   /** How full each model's prompts are, and how its calls went by prompt size. The filter's `tool` is ignored. */
   prompts(filter?: Filter): PromptStats[];
+  /** The requests that brought no usable reply, by model, server and cause. */
+  failedReplies(filter?: Filter): FailedReplyStats[];
   /** Stored calls, newest first; 100 unless `limit` says otherwise. */
   calls(filter?: CallFilter): StoredCall[];
   /** Writes what is waiting. Optional: that also happens shortly after each call and at exit. */
@@ -77,6 +89,11 @@ export function openStore(options: OpenStoreOptions = {}): Store {
       checkOptions(countFilter, filter, "prompts");
       recorder.spool?.flush(true);
       return promptStats(reader, filter);
+    },
+    failedReplies(filter = {}) {
+      checkOptions(countFilter, filter, "failedReplies");
+      recorder.spool?.flush(true);
+      return failedReplyStats(reader, filter);
     },
     calls(filter = {}) {
       checkOptions(callFilter, filter, "calls");

@@ -1,14 +1,25 @@
+import { WORDINGS } from "../agents/index.js";
+import { type FailureCause, isSlip } from "../history/causes.js";
+import { causeOfFailure } from "../history/ending.js";
 import { causeNames } from "../mender/causes.js";
 import { snapshot } from "../mender/snapshot.js";
 import type { Warn } from "../mender/warnings.js";
-import type { CallRecorder, CountedPrompt, FailedReply, Handling, Receipt } from "../pipeline/recording.js";
+import type {
+  CallRecorder,
+  CountedPrompt,
+  FailedReply,
+  Handling,
+  Receipt,
+  Telling,
+  Worth,
+} from "../pipeline/recording.js";
 import { clip, errorText } from "../text/display.js";
 import { type Attributes, Metrics } from "./otel/metrics.js";
 import { maskSecrets } from "./redaction/redaction.js";
 import { DAY, hourOf, storeFile } from "./store/database.js";
 import { bandOf, type PromptTally } from "./store/prompt-tally.js";
 import { Spool } from "./store/spool.js";
-import { type Series, type Tally, UNKNOWN } from "./store/tally.js";
+import { addWorth, type Series, type Tally, UNKNOWN } from "./store/tally.js";
 import { UnwrittenCall } from "./store/unwritten-call.js";
 import type { CallEvent, Outcome, StoreOptions } from "./types.js";
 
@@ -20,19 +31,27 @@ function label(name: unknown): string {
   return clip(name, LONGEST_LABEL).replaceAll("\0", "\ufffd");
 }
 
+interface RecorderRole {
+  /** What a private recorder counts is not live traffic, and is not exported. */
+  isPrivate?: boolean;
+  onWorth?: ((change: Partial<Worth>) => void) | undefined;
+}
+
 /** Counts calls and keeps the failed ones, without ever holding up or failing a call. */
 export class Recorder implements CallRecorder {
   readonly spool: Spool | undefined;
   readonly metrics: Metrics | undefined;
   /** Undefined when calls are only counted. */
   readonly retentionDays: number | undefined;
+  readonly onWorth: RecorderRole["onWorth"];
+  readonly #savedTurns = new WeakSet<object>();
 
   constructor(
     { store = "counts", home, retentionDays = DEFAULT_RETENTION_DAYS }: StoreOptions,
     readonly warn: Warn,
-    /** What a private recorder counts is not live traffic, and is not exported. */
-    { isPrivate = false } = {},
+    { isPrivate = false, onWorth }: RecorderRole = {},
   ) {
+    this.onWorth = onWorth;
     this.spool = store === "off" ? undefined : Spool.for(storeFile(home));
     this.metrics = isPrivate ? undefined : Metrics.fromEnvironment(warn);
     this.retentionDays = store === "calls" ? retentionDays : undefined;
@@ -54,12 +73,30 @@ export class Recorder implements CallRecorder {
     if (window !== undefined) this.metrics?.add("toolmend.prompt.saturation", attributes, tokens / window);
   }
 
-  recordFailedReply({ cause, rescued, retries, retryTokens, ...names }: FailedReply): void {
-    const attributes = {
-      "gen_ai.request.model": label(names.model),
-      "toolmend.server": label(names.server),
-      "toolmend.cause": cause,
+  /** Whether this is the first time that the turn is saved. */
+  savesTurn(turn: object | undefined): boolean {
+    if (turn && this.#savedTurns.has(turn)) return false;
+    if (turn) this.#savedTurns.add(turn);
+    return true;
+  }
+
+  recordFailedReply(reply: FailedReply): void {
+    const { cause, rescued, retries, retryTokens, turn, time = Date.now() } = reply;
+    const { promptTokens = Math.round(retryTokens / Math.max(1, retries)) } = reply;
+    const [model, server] = [label(reply.model), label(reply.server)];
+    const retriesWorked = Number(rescued && retries > 0);
+    const worth = {
+      ...(rescued && this.savesTurn(turn) && { savedTurns: 1, savedTokens: promptTokens }),
+      ...{ retries, retryTokens, retriesWorked, retriesFailed: retries - retriesWorked },
     };
+    const tally = this.spool?.replyTally({ model, server, cause, hour: hourOf(time) }, this.warn);
+    if (tally) {
+      tally.count++;
+      tally.rescued += Number(rescued);
+      addWorth(tally, worth);
+    }
+    this.onWorth?.(worth);
+    const attributes = { "gen_ai.request.model": model, "toolmend.server": server, "toolmend.cause": cause };
     this.metrics?.add("toolmend.failed_replies", { ...attributes, "toolmend.rescued": String(rescued) });
     if (retries === 0) return;
     this.metrics?.add("toolmend.retries", attributes, retries);
@@ -88,6 +125,8 @@ class StoreReceipt implements Receipt {
   /** Held until the answer only where a tool's error would make the call worth storing. */
   #event: CallEvent | undefined;
   #stored: UnwrittenCall | undefined;
+  #cause: FailureCause | undefined;
+  #hasSavedTurn = false;
 
   constructor(
     private readonly recorder: Recorder,
@@ -117,13 +156,16 @@ class StoreReceipt implements Receipt {
     if (tally) {
       tally.counts.calls++;
       tally.counts[this.#outcome]++;
+      if (this.#isMalformed) tally.counts.slips++;
       if (handling.observed) tally.counts.observed++;
       for (const name of this.#reasons) tally.reason(kind, name).calls++;
     }
-    const bySize = this.#outcome === "unchecked" ? undefined : this.#promptTally();
+    const bySize = this.#promptTally();
     if (bySize) {
-      bySize.calls++;
-      if (this.#outcome !== "valid") bySize.malformed++;
+      bySize.followed++;
+      bySize.calls += Number(this.#outcome !== "unchecked");
+      bySize.malformed += Number(this.#isMalformed);
+      bySize.slips += Number(this.#isMalformed);
     }
     recorder.metrics?.add("toolmend.calls", this.#attributes({}));
     for (const name of this.#reasons) {
@@ -132,17 +174,26 @@ class StoreReceipt implements Receipt {
         this.#attributes({ [`toolmend.${kind}`]: name }),
       );
     }
+    if (this.#outcome === "rejected" && !handling.observed) this.#setCause("invalid-call");
+    if (this.#outcome === "repaired") this.#saveTurn();
     if (this.#reasons.length > 0) this.#store(() => {});
+  }
+
+  get #isMalformed(): boolean {
+    return this.#outcome !== "valid" && this.#outcome !== "unchecked";
   }
 
   get isStored(): boolean {
     return this.#stored !== undefined;
   }
 
-  settle(error?: string, errorType = "tool_error"): void {
+  settle(error?: string, errorType = "tool_error", cause?: FailureCause): void {
     if (this.isSettled) return;
     this.isSettled = true;
     const failed = error !== undefined;
+    this.#setCause(failed ? this.#causeOf(error, cause) : undefined);
+    // A command that ran and failed did what the model asked. After any other error the repair may have been in vain.
+    if (failed && this.#hasSavedTurn && this.#cause !== "command-failed") this.#addSavedTurns(-1);
     const ranRepaired = this.#outcome === "repaired" && !this.handling.observed;
     const tally = failed || ranRepaired ? this.#tally() : undefined;
     if (tally && failed) tally.counts.toolErrors++;
@@ -161,6 +212,57 @@ class StoreReceipt implements Receipt {
     this.#event = undefined;
   }
 
+  #causeOf(error: string, given: FailureCause | undefined): FailureCause {
+    const cause = given ?? causeOfFailure({ name: this.series.tool, arguments: {} }, error, WORDINGS);
+    // A client's own validation may refuse a faulty call in any words.
+    const wasFaulty = this.#outcome === "rejected" || (this.#outcome === "repaired" && this.handling.observed);
+    const isUnexplained = cause === "other" || (cause === "command-failed" && this.handling.wouldSurelyFail);
+    return wasFaulty && isUnexplained ? "invalid-call" : cause;
+  }
+
+  /** A refused call has failed, unless it is passed on after all and its tool then says otherwise. */
+  #setCause(cause: FailureCause | undefined): void {
+    if (cause === this.#cause) return;
+    if (this.#cause) this.#countCause(this.#cause, -1);
+    else if (cause) this.recorder.metrics?.add("toolmend.failures", this.#attributes({ "toolmend.cause": cause }));
+    if (cause) this.#countCause(cause, 1);
+    this.#cause = cause;
+  }
+
+  #countCause(cause: FailureCause, amount: number): void {
+    const [tally, bySize] = [this.#tally(), this.#promptTally()];
+    for (const counts of [tally?.counts, bySize]) {
+      if (!counts) continue;
+      counts.failed += amount;
+      if (isSlip(cause) && !this.#isMalformed) counts.slips += amount;
+    }
+    if (!tally) return;
+    tally.reason("cause", cause).calls += amount;
+    if (this.#isMalformed) tally.counts.malformedFailed += amount;
+  }
+
+  #saveTurn(): void {
+    const { wouldSurelyFail, turn } = this.handling;
+    if (wouldSurelyFail && this.recorder.savesTurn(turn)) this.#addSavedTurns(1);
+  }
+
+  #addSavedTurns(turns: number): void {
+    this.#hasSavedTurn = turns > 0;
+    this.#addWorth({ savedTurns: turns, savedTokens: turns * (this.handling.promptTokens ?? 0) });
+  }
+
+  #addWorth(change: Partial<Worth>): void {
+    const tally = this.#tally();
+    if (tally) addWorth(tally.counts, change);
+    this.recorder.onWorth?.(change);
+  }
+
+  countNoResult(): void {
+    const [tally, bySize] = [this.#tally(), this.#promptTally()];
+    if (tally) tally.counts.noResult++;
+    if (bySize && !this.#isMalformed) bySize.followed--;
+  }
+
   countLoop(): void {
     const tally = this.#tally();
     if (tally) tally.counts.loops++;
@@ -170,13 +272,20 @@ class StoreReceipt implements Receipt {
   }
 
   countRetry(tokens: number): void {
-    const tally = this.#tally();
-    if (tally) {
-      tally.counts.retries++;
-      tally.counts.retryTokens += tokens;
-    }
+    this.#addWorth({ retries: 1, retryTokens: tokens, retriesFailed: 1 });
     this.recorder.metrics?.add("toolmend.retries", this.#attributes({}));
     this.recorder.metrics?.add("toolmend.retry.tokens", this.#attributes({}), tokens);
+  }
+
+  countRetryWorked(): void {
+    this.#addWorth({ retriesWorked: 1, retriesFailed: -1 });
+    this.#saveTurn();
+  }
+
+  noteTold(how: Telling): void {
+    this.#store((call) => {
+      call.telling = how;
+    });
   }
 
   retriedAs(args: unknown): void {
@@ -207,6 +316,7 @@ class StoreReceipt implements Receipt {
         this.#event && new UnwrittenCall(this.#event, this.series, this.#time, expires, this.#outcome, this.handling);
       this.#event = undefined;
       if (!this.#stored) return;
+      this.#stored.cause = this.#cause;
       change(this.#stored);
       spool.save(this.#stored, retentionDays, warn);
     } catch (error) {

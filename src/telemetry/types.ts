@@ -1,5 +1,6 @@
+import type { FailureCause } from "../history/causes.js";
 import type { Problem, Repair } from "../mender/types.js";
-import type { CountedCall } from "../pipeline/recording.js";
+import type { CountedCall, ReplyFailure, Telling, Worth } from "../pipeline/recording.js";
 
 export interface StoreOptions {
   /** What is kept: counts alone (the default in process), failed calls too, or nothing. */
@@ -26,7 +27,7 @@ export interface Filter {
   until?: Date | number | undefined;
 }
 
-export interface Counts {
+export interface Counts extends Worth {
   calls: number;
   valid: number;
   repaired: number;
@@ -39,9 +40,14 @@ export interface Counts {
   repairedSucceeded: number;
   repairedFailed: number;
   loops: number;
-  /** Hidden requests that asked the model for a call again, and their prompt and output tokens. */
-  retries: number;
-  retryTokens: number;
+  /** Calls that the tool failed or that we refused, each once. Each has one cause. */
+  failed: number;
+  /** Those of them that were malformed. */
+  malformedFailed: number;
+  /** Calls that were malformed, or that failed for a mistake of the model's, each once. */
+  slips: number;
+  /** Calls whose log does not tell how they ended. */
+  noResult: number;
 }
 
 export interface GroupStats extends Counts {
@@ -52,6 +58,8 @@ export interface GroupStats extends Counts {
   rules: Record<string, number>;
   /** Calls by the code of a problem that they had. */
   problems: Record<string, number>;
+  /** Failed calls by their cause. */
+  causes: Record<string, number>;
   servers: string[];
   clients: string[];
   /** The malformed rate of the last 24 hours is significantly above that of the time before. */
@@ -61,6 +69,15 @@ export interface GroupStats extends Counts {
 export interface PairStats extends GroupStats {
   model: string;
   tool: string;
+}
+
+export interface FailedReplyStats {
+  model: string;
+  server: string;
+  cause: ReplyFailure;
+  count: number;
+  /** Those after which the client got a usable reply all the same. */
+  rescued: number;
 }
 
 export interface RuleStats {
@@ -105,6 +122,12 @@ export interface StoredCall {
   told?: string | null;
   /** The text of `arguments`, where they came parsed from text that spells them otherwise. */
   sentText?: string;
+  /** Why it failed, if it did. Calls of formats 1 and 2 do not say. */
+  cause?: FailureCause;
+  /** What the gateway did with a rejected call. One that is `passed-on` reached the client as it was. */
+  fate?: Telling | "passed-on";
+  /** The file and line of the log that it was read from. */
+  source?: string;
 }
 
 export interface CallFilter extends Filter {

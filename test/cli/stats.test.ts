@@ -21,12 +21,18 @@ test("the table puts the worst first, and says how to name a model", async () =>
   ]);
   expect((await cli(["stats"])).stdout).toBe(
     [
-      "model    tool  calls  malformed  repaired  rejected  errors",
-      "unknown  tag       4       100%         3         1       0",
-      "  rules: wrap-in-list 3; problems: missing 1",
-      "m1       read     10        10%         1         0       0",
+      "model    tool  calls  slips  failed  malformed  repaired",
+      "unknown  tag       4   100%     25%       100%         3",
+      "  causes: invalid-call 1; rules: wrap-in-list 3; problems: missing 1",
+      "m1       read     10    10%      0%        10%         1",
       "  rules: omit-null 1",
       "",
+      "1 call failed. --by cause says what to do about each cause.",
+      "  1 by the model's slips: invalid-call 1",
+      "",
+      "toolmend repaired 4 calls, but none is known to have saved a turn.",
+      "",
+      "A slip is a malformed call, or one that failed for a mistake of the model's.",
       "Some calls name no model (from some-app). Set it with --model on proxy or wrap,",
       "the model option, or TOOLMEND_MODEL.",
       "",

@@ -113,7 +113,7 @@ test("the page does not claim a note that the gateway never sent", async () => {
   await recordAs({ withoutNotes: true }, "tag", { tags: "a" });
   await recordAs({ withoutNotes: true }, "tag", {});
   const [rejected, repaired] = api("calls").calls;
-  expect(rejected.told.text).toContain("was not run");
+  expect(rejected.told).toBeNull();
   expect(repaired.told).toBeNull();
 });
 

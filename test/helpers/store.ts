@@ -1,5 +1,6 @@
 import { createMender } from "../../src/index.js";
 import { openStore } from "../../src/telemetry/index.js";
+import { Recorder } from "../../src/telemetry/recorder.js";
 import { boolean, closed, integer, list, string } from "./schemas.js";
 
 export const TOOLS = [
@@ -24,4 +25,20 @@ export async function record(calls, { tools = TOOLS, ...options } = {}) {
     if (result.outcome !== "rejected") store.settle(result, error);
   }
   await store.close();
+}
+
+/** Counts failed replies as the gateway does. Each is a cause, or a cause and the fields that differ. */
+export async function recordReplies(replies) {
+  const recorder = new Recorder({}, () => {});
+  for (const [cause, more] of replies.map((reply) => [reply].flat()))
+    recorder.recordFailedReply({
+      model: "m1",
+      server: "api",
+      cause,
+      rescued: false,
+      retries: 0,
+      retryTokens: 0,
+      ...more,
+    });
+  await recorder.close();
 }

@@ -109,7 +109,7 @@ test("the command: a hidden retry reaches stats, the dashboard and suggest, and 
 
   const dashboard = start([process.execPath, CLI, "dashboard"]);
   const [stats, suggest] = await Promise.all([cli(["stats"]), cli(["suggest"])]);
-  expect(stats.stdout).toContain("Asking the model again (1 time) took 45 extra tokens.");
+  expect(stats.stdout).toContain("1 hidden request took 45 extra tokens, and 1 worked.");
   expect(JSON.parse(suggest.stdout)).toEqual({ perTool: { read: { aliases: { where: "paths" } } } });
   const page = await until(() => /http:\S+/.exec(dashboard.output.stdout)?.[0]);
   expect((await (await fetch(`${page}api/overview`)).json()).totals).toMatchObject({

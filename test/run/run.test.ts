@@ -43,7 +43,7 @@ test("the last line tells of a call that a retry put right, and of a full window
   onTestFinished(() => void close());
   const { stderr } = await cli(["run", "--window", "1k", "--upstream", url, ...agent]);
   expect(stderr).toMatch(
-    /in 1 request; 1 put right by asking again; a conversation filled 90% of the window of \S+ \(1,000 tokens\)/,
+    /in 1 request; 1 put right by asking again; 1 hidden request took \d+ extra tokens, and 1 worked; a conversation filled 90% of the window of \S+ \(1,000 tokens\)/,
   );
 });
 

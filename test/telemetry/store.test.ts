@@ -194,7 +194,9 @@ test.each(MIGRATIONS.map((_, index) => index + 1))(
   async (version) => {
     copyFileSync(`fixtures/stores/v${version}.db`, file());
     const expected = JSON.parse(readFileSync(`fixtures/stores/v${version}.json`, "utf8"));
-    expect({ ...openStore().stats(), prompts: openStore().prompts(), calls: storedCalls() }).toMatchObject(expected);
+    const store = openStore();
+    const [prompts, failedReplies] = [store.prompts(), store.failedReplies()];
+    expect({ ...store.stats(), prompts, failedReplies, calls: storedCalls() }).toMatchObject(expected);
     expect(await cliJson(["replay"])).toMatchObject({ calls: expected.calls.length, skipped: 0, regressions: 0 });
     await record([["read", {}]]);
     expect(pairs({ model: "m1" })).toMatchObject([{ calls: 1 }]);

@@ -23,6 +23,18 @@ export const claude: Agent = {
   },
   wordings: {
     failure: [/<tool_use_error>/, /the user doesn't want to/],
+    causes: {
+      denied: [
+        /Sibling tool call errored|Cancelled: parallel tool call|\[Request interrupted by user|Interrupted by user/,
+        /Permission (?:to use|for this)|Claude requested permissions|This (?:Bash )?command (?:requires|contains)/,
+        /\w+:\S+ hook (?:blocking )?error|Blocked: |.* was blocked\. For security/,
+      ],
+      "not-read": [/File has (?:not been read yet|been (?:unexpectedly )?modified)/],
+      "edit-ambiguous": [/Found \d+ matches of the string to replace/],
+      "edit-mismatch": [/String to replace not found/],
+      "invalid-call": [/Unknown skill: |Agent type '.*' not found/],
+    },
+    cancelled: [/\[Request interrupted by user|<error>Command was aborted/],
     timedOut: [],
     stillRunning: [/Command running in background with ID/],
     stamp: [],

@@ -20,6 +20,11 @@ export const codex: Agent = {
   objections: { name: /^unsupported (?:custom tool )?call/, arguments: /^failed to parse function arguments/ },
   wordings: {
     failure: [/unsupported (?:custom tool )?call/, /apply_patch verification failed/],
+    causes: {
+      denied: [/aborted(?: by user|$)|(?:exec command|patch) rejected|.*\bRejected\("|approval policy is /],
+      "file-not-found": [/(?:exec_command failed|execution error).*No such file or directory/],
+    },
+    cancelled: [/aborted by user/],
     timedOut: [],
     stillRunning: [/Process running with session ID/],
     stamp: [/(?:Chunk ID|Wall time|Original token count): .*/],

@@ -20,8 +20,23 @@ export const pi: Agent = {
   quirks: {},
   objections: { name: /^Tool .* not found$/, arguments: /^(?:Validation failed|Invalid arguments) for tool/ },
   wordings: {
-    failure: [],
-    timedOut: [],
+    failure: [
+      /found \d+ occurrences of (?:the text|edits\[)|edits\[\d+\]\S* (?:and edits|must not)|no changes made to /,
+      /path not found: |not a directory: |working directory does not exist: |offset \d+ is beyond end of file/,
+      /(?:rg: )?regex parse error|operation aborted$|edit tool input is invalid|tool call "\S+" was not executed/,
+    ],
+    causes: {
+      denied: [/Operation aborted|Tool execution was blocked|Skipped due to queued user message/],
+      "edit-ambiguous": [/Found \d+ occurrences of |edits\[\d+\] and edits\[\d+\] overlap/],
+      "edit-mismatch": [/Could not find (?:the exact text|edits\[\d+\]) in /],
+      "file-not-found": [/Working directory does not exist/],
+      "invalid-call": [
+        /Offset \d+ is beyond end of file|Invalid timeout|Edit tool input is invalid/,
+        /(?:edits\[\d+\]\.)?oldText must not be empty|Tool call "\S+" was not executed/,
+      ],
+    },
+    cancelled: [/Command aborted$/],
+    timedOut: [/(?:^|\n)Command timed out after [\d.]+ seconds$/],
     stillRunning: [],
     stamp: [],
     declined: [],

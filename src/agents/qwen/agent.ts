@@ -18,7 +18,7 @@ export const qwen: Agent = {
     })),
   readLog: readQwenLog,
   database: undefined,
-  quirks: {},
+  quirks: { repairsJson: true },
   objections: gemini.objections,
   wordings: { ...gemini.wordings, injectedTag: [/system-reminder|state_snapshot/] },
 };

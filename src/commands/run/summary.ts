@@ -1,12 +1,16 @@
 import type { SaturationEvent } from "../../model-api/options.js";
 import { saturationNotice } from "../../model-api/saturation.js";
+import type { FailedReply } from "../../pipeline/recording.js";
 import type { Verdict } from "../../pipeline/verdict.js";
+import { zeroWorth } from "../../telemetry/store/tally.js";
+import { costClause, failedReplyCount, savingClause } from "../../telemetry/worth.js";
 import { plural } from "../../text/display.js";
 
 const MAX_RULES_SHOWN = 3;
 
 /** Counts what happens in a run, for its last line. */
 export class RunSummary {
+  readonly worth = zeroWorth();
   #requests = 0;
   #calls = 0;
   #repaired = 0;
@@ -15,6 +19,8 @@ export class RunSummary {
   #unchecked = 0;
   #fullest: SaturationEvent | undefined;
   readonly #rules = new Map<string, number>();
+  readonly #failedReplies = new Map<string, number>();
+  #rescued = 0;
 
   countRequest(): void {
     this.#requests++;
@@ -35,6 +41,19 @@ export class RunSummary {
     this.#retried += calls;
   }
 
+  countFailedReply({ cause, rescued }: FailedReply): void {
+    this.#failedReplies.set(cause, (this.#failedReplies.get(cause) ?? 0) + 1);
+    this.#rescued += Number(rescued);
+  }
+
+  #failedRepliesClause(): string | undefined {
+    const causes = [...this.#failedReplies].sort(([, a], [, b]) => b - a);
+    const total = causes.reduce((sum, [, count]) => sum + count, 0);
+    if (total === 0) return undefined;
+    const listed = causes.map(([cause, count]) => `${cause} ${count}`).join(", ");
+    return `rescued ${this.#rescued} of ${failedReplyCount(total)} (${listed})`;
+  }
+
   noteSaturation(event: SaturationEvent): void {
     if (event.share > (this.#fullest?.share ?? 0)) this.#fullest = event;
   }
@@ -52,6 +71,9 @@ export class RunSummary {
       this.#retried > 0 && `${this.#retried} put right by asking again`,
       this.#faulty > 0 && `${this.#faulty} faulty and not repaired`,
       this.#unchecked > 0 && `${this.#unchecked} unchecked`,
+      this.#failedRepliesClause(),
+      savingClause(this.worth),
+      costClause(this.worth),
       this.#fullest && saturationNotice(this.#fullest),
     ];
     return clauses.filter(Boolean).join("; ");

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { asCount, contentText } from "../../dialects/fields.js";
-import { endingOf } from "../../history/ending.js";
+import { causeOfFailure, endingOf } from "../../history/ending.js";
 import type { Wordings } from "../../history/wordings.js";
 import { asString, isObject, type JsonObject } from "../../json/values.js";
 import type { Said } from "../../leaks/find-leak.js";
@@ -163,8 +163,9 @@ export class LogState {
   answer(call: LoggedCall | undefined, isError: boolean | undefined, content: unknown): void {
     if (!call) return;
     const result = { text: textIn(content), isError };
-    const ending = endingOf({ name: call.name, arguments: call.arguments, result }, this.wordings);
-    const hasFailed = ending?.state === "failed";
+    const answered = { name: call.name, arguments: call.arguments, result };
+    const hasFailed = endingOf(answered, this.wordings)?.state === "failed";
+    call.cause = hasFailed ? causeOfFailure(answered, result.text, this.wordings) : undefined;
     call.status = hasFailed ? "failed" : "succeeded";
     // A copy, since a slice would keep the whole of a long output in memory.
     call.error = hasFailed ? structuredClone(clip(result.text, MAX_ERROR_TEXT)) : undefined;

@@ -1,3 +1,4 @@
+import type { FailureCause } from "../../history/causes.js";
 import type { Call } from "../../history/types.js";
 import type { LeakedCall } from "../../leaks/reading/call-run.js";
 import type { MendResult, RepairOptions, ToolSpec } from "../../mender/types.js";
@@ -42,6 +43,7 @@ export interface LoggedCall extends Omit<Call, "result"> {
   /** How the tool answered, where the source says. */
   status?: "succeeded" | "failed" | undefined;
   error?: string | undefined;
+  cause?: FailureCause | undefined;
   /** A digest of the result, where the source does not mark errors and so its words decided. */
   unmarkedResult?: string | undefined;
   /** Why it cannot be replayed. */
@@ -56,4 +58,9 @@ export interface LoggedCall extends Omit<Call, "result"> {
 }
 
 /** `source` is a file and line, or `#` and a stored call's id. */
-export type Entry = { source: string; call: LoggedCall } | { source: string; unreadable: string };
+export interface CallEntry {
+  source: string;
+  call: LoggedCall;
+}
+
+export type Entry = CallEntry | { source: string; unreadable: string };

@@ -8,9 +8,10 @@ const COUNTERS = {
   "toolmend.repairs": "Repaired calls, by rule.",
   "toolmend.problems": "Calls that could not be repaired, by problem code.",
   "toolmend.results": "Answers from tools; error.type is set for failures.",
+  "toolmend.failures": "Calls that failed or were refused, by cause.",
   "toolmend.loops": "Failure loops.",
   "toolmend.failed_replies": "Requests to a model that brought no usable reply, by cause.",
-  "toolmend.retries": "Hidden requests that asked the model for a call again.",
+  "toolmend.retries": "Hidden requests that asked the model again.",
   "toolmend.retry.tokens": "The prompt and output tokens of those requests.",
 };
 
@@ -63,7 +64,10 @@ export function startExport(report: (error: unknown) => void): MetricExport {
   const counters = new Map(
     Object.entries(COUNTERS).map(([name, description]) => [
       name,
-      meter.createCounter(name, { description, unit: name.endsWith("tokens") ? "{token}" : "{call}" }),
+      meter.createCounter(name, {
+        description,
+        unit: name.endsWith("tokens") ? "{token}" : name.endsWith("replies") ? "{reply}" : "{call}",
+      }),
     ]),
   );
   const histograms = new Map(

@@ -3,7 +3,7 @@ import { canonicalJson } from "../../json/values.js";
 import type { ToolSpec } from "../../mender/types.js";
 import { ALL_TIME, DAY, type Database, formatVersion, openDatabase, transaction } from "./database.js";
 import { PROMPT_SUMS, type PromptTally } from "./prompt-tally.js";
-import { COUNT_NAMES, type Series, type Tally } from "./tally.js";
+import { COUNT_NAMES, REPLY_SUMS, type ReplyTally, type Series, type Tally } from "./tally.js";
 import type { UnwrittenCall } from "./unwritten-call.js";
 
 export const MAX_STORED_CALLS = 20_000;
@@ -22,6 +22,8 @@ const SQL = {
   prompts: `INSERT INTO prompts (model, server, hour, band, peak, "window", ${PROMPT_SUMS.join(", ")})
     VALUES (?, ?, ?, ?, ?, ?${", ?".repeat(PROMPT_SUMS.length)})
     ON CONFLICT DO UPDATE SET peak = max(peak, excluded.peak), "window" = max("window", excluded."window"), ${sums(PROMPT_SUMS)}`,
+  reply: `INSERT INTO failedReplies (model, server, cause, hour, ${REPLY_SUMS.join(", ")})
+    VALUES (?, ?, ?, ?${", ?".repeat(REPLY_SUMS.length)}) ON CONFLICT DO UPDATE SET ${sums(REPLY_SUMS)}`,
   insertCall: "INSERT INTO calls (series, time, outcome, schema, details, expires) VALUES (?, ?, ?, ?, ?, ?)",
   updateCall: "UPDATE calls SET details = ? WHERE id = ? AND time = ?",
   dropExpiredCalls: "DELETE FROM calls WHERE expires <= ? AND correction IS NULL",
@@ -32,6 +34,7 @@ const SQL = {
 export interface Batch {
   tallies: Iterable<Tally>;
   prompts: Iterable<PromptTally>;
+  replies: Iterable<ReplyTally>;
   /** Already prepared: redaction must not hold the lock. */
   calls: Iterable<UnwrittenCall>;
   /** Set when the batch holds calls. Calls of format 1 have no expiry of their own, and are deleted at this age. */
@@ -51,7 +54,7 @@ export class BatchWriter {
     ) as never;
   }
 
-  write({ tallies, prompts, calls, retentionDays }: Batch): void {
+  write({ tallies, prompts, replies, calls, retentionDays }: Batch): void {
     const statements = this.#statements;
     const rowIds = new Map<UnwrittenCall, number>();
     transaction(this.#database, () => {
@@ -79,6 +82,10 @@ export class BatchWriter {
       for (const tally of prompts) {
         const { model, server, hour, band, peak, window } = tally;
         statements.prompts.run([model, server, hour, band, peak, window, ...PROMPT_SUMS.map((name) => tally[name])]);
+      }
+      for (const tally of replies) {
+        const { model, server, cause, hour } = tally;
+        statements.reply.run([model, server, cause, hour, ...REPLY_SUMS.map((name) => tally[name])]);
       }
       for (const call of calls) {
         const details = call.prepared as string;

@@ -56,7 +56,9 @@ function reasonsBySeries(reader: StoreConnection, filter: Filter): (ReasonCounts
 }
 
 function byCount(counts: Record<string, number>): Record<string, number> {
-  return Object.fromEntries(Object.entries(counts).sort(([a, m], [b, n]) => n - m || a.localeCompare(b)));
+  // A cause is taken back when the tool's answer shows another.
+  const given = Object.entries(counts).filter(([, count]) => count > 0);
+  return Object.fromEntries(given.sort(([a, m], [b, n]) => n - m || a.localeCompare(b)));
 }
 
 function blankStats(): GroupStats {
@@ -66,6 +68,7 @@ function blankStats(): GroupStats {
     corrections: 0,
     rules: {},
     problems: {},
+    causes: {},
     servers: [],
     clients: [],
     rising: false,
@@ -93,7 +96,7 @@ function risingGroups<Group>(reader: StoreConnection, filter: Filter, groupOf: (
     .map(([group]) => group);
 }
 
-/** Counts grouped by some of a series' names, worst first: most failed calls, then the highest rate. */
+/** Counts grouped by some of a series' names, worst first: most slips, then most failed calls. */
 export function groupStats<Key extends keyof Series>(
   reader: StoreConnection,
   keys: Key[],
@@ -126,7 +129,7 @@ export function groupStats<Key extends keyof Series>(
     if (!group.clients.includes(series.client)) group.clients.push(series.client);
   }
   for (const { series, kind, name, calls } of reasonsBySeries(reader, filter)) {
-    const counts = groupOf(series)[kind === "rule" ? "rules" : "problems"];
+    const counts = groupOf(series)[`${kind}s`];
     setOwn(counts, name, (Object.hasOwn(counts, name) ? (counts[name] as number) : 0) + calls);
   }
   const corrected = `(SELECT series, time / ${HOUR} AS hour FROM calls WHERE correction IS NOT NULL)`;
@@ -141,7 +144,6 @@ export function groupStats<Key extends keyof Series>(
   }
   for (const group of risingGroups(reader, filter, groupOf)) group.rising = true;
 
-  const failures = (group: Group): number => malformed(group) + group.toolErrors - group.repairedFailed;
   return [...groups.values()]
     .filter((group) => group.calls > 0)
     .map((group) => ({
@@ -149,8 +151,9 @@ export function groupStats<Key extends keyof Series>(
       malformedRate: malformed(group) / Math.max(1, group.calls - group.unchecked),
       rules: byCount(group.rules),
       problems: byCount(group.problems),
+      causes: byCount(group.causes),
     }))
-    .sort((a, b) => failures(b) - failures(a) || b.malformedRate - a.malformedRate || b.calls - a.calls);
+    .sort((a, b) => b.slips - a.slips || b.failed - a.failed || b.malformedRate - a.malformedRate || b.calls - a.calls);
 }
 
 export function pairStats(reader: StoreConnection, filter: Filter): PairStats[] {

@@ -44,4 +44,24 @@ export const MIGRATIONS: readonly string[] = [
     id INTEGER PRIMARY KEY AUTOINCREMENT, agent TEXT NOT NULL, hash TEXT NOT NULL, tools TEXT NOT NULL,
     UNIQUE (agent, hash)
   );`,
+  `ALTER TABLE counts ADD COLUMN failed INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE counts ADD COLUMN malformedFailed INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE counts ADD COLUMN slips INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE counts ADD COLUMN noResult INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE counts ADD COLUMN savedTurns INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE counts ADD COLUMN savedTokens INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE counts ADD COLUMN retriesWorked INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE counts ADD COLUMN retriesFailed INTEGER NOT NULL DEFAULT 0;
+  UPDATE counts SET failed = toolErrors, malformedFailed = repairedFailed, slips = repaired + rejected + tolerated;
+  INSERT INTO reasons (series, kind, name, hour, calls, succeeded, failed)
+    SELECT series, 'cause', 'unknown', hour, toolErrors, 0, 0 FROM counts WHERE toolErrors > 0;
+  ALTER TABLE prompts ADD COLUMN followed INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE prompts ADD COLUMN failed INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE prompts ADD COLUMN slips INTEGER NOT NULL DEFAULT 0;
+  CREATE TABLE failedReplies (
+    model TEXT NOT NULL, server TEXT NOT NULL, cause TEXT NOT NULL, hour INTEGER NOT NULL,
+    count INTEGER NOT NULL, rescued INTEGER NOT NULL, savedTurns INTEGER NOT NULL, savedTokens INTEGER NOT NULL,
+    retries INTEGER NOT NULL, retryTokens INTEGER NOT NULL, retriesWorked INTEGER NOT NULL, retriesFailed INTEGER NOT NULL,
+    PRIMARY KEY (model, server, cause, hour)
+  ) WITHOUT ROWID;`,
 ];

@@ -17,6 +17,9 @@ export const PROMPT_SUMS = [
   "calls",
   "malformed",
   "loops",
+  "followed",
+  "failed",
+  "slips",
 ] as const;
 
 /** What the prompts of one model, in one band and hour, have added since the last write. */
@@ -31,6 +34,10 @@ export class PromptTally {
   calls = 0;
   malformed = 0;
   loops = 0;
+  /** All calls that answered them, checked or not, but for those with no known result and those of format 2. */
+  followed = 0;
+  failed = 0;
+  slips = 0;
   peak = 0;
   window = 0;
 

@@ -4,7 +4,7 @@ import { errorText } from "../../text/display.js";
 import { BatchWriter } from "./batch.js";
 import { fileIdentity, isBusy, warnOfFailedWrite } from "./database.js";
 import { PromptTally } from "./prompt-tally.js";
-import { type Series, Tally } from "./tally.js";
+import { type ReplyTally, type Series, Tally, zeroWorth } from "./tally.js";
 import type { UnwrittenCall } from "./unwritten-call.js";
 
 const WRITE_DELAY = 250;
@@ -22,6 +22,7 @@ const spools = new Map<string, Spool>();
 export class Spool {
   readonly #tallies = new Map<string, Tally>();
   readonly #prompts = new Map<string, PromptTally>();
+  readonly #replies = new Map<string, ReplyTally>();
   readonly #calls = new Set<UnwrittenCall>();
   /** The `warn` of each recorder that has something in this batch, for when it cannot be written. */
   readonly #contributors = new Set<Warn>();
@@ -63,6 +64,14 @@ export class Spool {
     const key = `${model}\0${server}\0${hour}\0${band}`;
     const tally = this.#prompts.get(key) ?? new PromptTally(model, server, hour, band);
     if (this.#prompts.size < MAX_TALLIES) this.#prompts.set(key, tally);
+    this.#touch(warn);
+    return tally;
+  }
+
+  replyTally(names: Pick<ReplyTally, "model" | "server" | "cause" | "hour">, warn: Warn): ReplyTally {
+    const key = JSON.stringify(names);
+    const tally = this.#replies.get(key) ?? { ...names, count: 0, rescued: 0, ...zeroWorth() };
+    if (this.#replies.size < MAX_TALLIES) this.#replies.set(key, tally);
     this.#touch(warn);
     return tally;
   }
@@ -143,6 +152,7 @@ export class Spool {
       this.#writer.write({
         tallies: this.#tallies.values(),
         prompts: this.#prompts.values(),
+        replies: this.#replies.values(),
         calls,
         retentionDays: calls.length > 0 ? this.#retentionDays : undefined,
       });
@@ -152,6 +162,7 @@ export class Spool {
     }
     this.#tallies.clear();
     this.#prompts.clear();
+    this.#replies.clear();
     for (const call of calls) this.#forget(call);
     this.#lockedSince = undefined;
     return undefined;

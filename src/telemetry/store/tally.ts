@@ -1,6 +1,7 @@
+import type { ReplyFailure, Worth } from "../../pipeline/recording.js";
 import type { Counts } from "../types.js";
 
-/** Stands in a series for a name that nobody gave. */
+/** Stands in a series for a name that nobody gave, and for the cause of an error in a store of format 1 or 2. */
 export const UNKNOWN = "unknown";
 
 export interface Series {
@@ -10,7 +11,7 @@ export interface Series {
   client: string;
 }
 
-export type ReasonKind = "rule" | "problem";
+export type ReasonKind = "rule" | "problem" | "cause";
 
 export interface ReasonCounts {
   kind: ReasonKind;
@@ -18,6 +19,17 @@ export interface ReasonCounts {
   calls: number;
   succeeded: number;
   failed: number;
+}
+
+export function zeroWorth(): Worth {
+  return { retries: 0, retryTokens: 0, retriesWorked: 0, retriesFailed: 0, savedTurns: 0, savedTokens: 0 };
+}
+
+export const WORTH_NAMES = Object.keys(zeroWorth()) as (keyof Worth)[];
+
+export function addWorth(total: Worth, more: Partial<Worth>): Worth {
+  for (const name of WORTH_NAMES) total[name] += more[name] ?? 0;
+  return total;
 }
 
 export function zeroCounts(): Counts {
@@ -33,8 +45,11 @@ export function zeroCounts(): Counts {
     repairedSucceeded: 0,
     repairedFailed: 0,
     loops: 0,
-    retries: 0,
-    retryTokens: 0,
+    ...zeroWorth(),
+    failed: 0,
+    malformedFailed: 0,
+    slips: 0,
+    noResult: 0,
   };
 }
 
@@ -57,4 +72,17 @@ export class Tally {
     this.reasons.set(key, reason);
     return reason;
   }
+}
+
+/** Also the names of the columns that add up. */
+export const REPLY_SUMS = ["count", "rescued", ...WORTH_NAMES] as const;
+
+/** What one model's failed replies of one cause have added in one hour since the last write. */
+export interface ReplyTally extends Worth {
+  model: string;
+  server: string;
+  cause: ReplyFailure;
+  hour: number;
+  count: number;
+  rescued: number;
 }

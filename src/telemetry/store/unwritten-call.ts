@@ -1,7 +1,8 @@
+import type { FailureCause } from "../../history/causes.js";
 import { mendArguments } from "../../mender/mend-arguments.js";
 import { outline, snapshot } from "../../mender/snapshot.js";
 import type { ToolSpec } from "../../mender/types.js";
-import type { Handling } from "../../pipeline/recording.js";
+import type { Handling, Telling } from "../../pipeline/recording.js";
 import { clip } from "../../text/display.js";
 import { plainTool, redactFaithfully } from "../redaction/faithful.js";
 import type { CallEvent, Outcome, StoredCall } from "../types.js";
@@ -18,6 +19,8 @@ export type CallDetails = Omit<StoredCall, "id" | "time" | "outcome" | "correcti
 export class UnwrittenCall {
   rowId: number | undefined;
   status: StoredCall["status"] = null;
+  cause: FailureCause | undefined;
+  telling: Telling | undefined;
   retry: string | undefined;
   /** The redacted details as JSON, from when they are worked out until the call changes. */
   prepared: string | undefined;
@@ -99,7 +102,9 @@ export class UnwrittenCall {
     });
     return {
       ...this.#facts,
-      ...this.#wording.toDetails(this.#sent, redacted || capped),
+      ...this.#wording.toDetails(this.#sent, redacted || capped, this.telling),
+      cause: this.cause,
+      source: this.handling.source,
       name: maskedName,
       arguments: args,
       repairs: repairs.map(withMaskedPath),
