@@ -1,12 +1,18 @@
+import type { JsonObject } from "../json/values.js";
+import { asObject, has } from "../json/values.js";
 import type { Rule } from "../mender/rules/types.js";
 import type { Toolbox } from "../mender/toolbox.js";
 import type { MendResult, Problem } from "../mender/types.js";
 import type { Rejection } from "../mender/wording/messages.js";
 import { noteFor, reject } from "../mender/wording/messages.js";
+import { isAttempt } from "./attempt.js";
+import { readLeadIn } from "./lead-in.js";
 import { RAN_OUT } from "./reading/cursor.js";
 import type { Leak } from "./scanning/call-sequence.js";
 import type { LeakPolicy, ScanOptions } from "./scanning/scanner.js";
 import { LeakScanner } from "./scanning/scanner.js";
+
+const AFTER_QUESTION = "it followed a question, whose answer you may be waiting for";
 
 export interface Said {
   text: string;
@@ -24,11 +30,27 @@ export function findLeak({ text, reasoning }: Said, options: ScanOptions): Place
     ...options,
     isReasoning: channel === "reasoning",
   });
-  return leak && { ...leak, channel };
+  if (!leak || (leak.fault && !isAttempt(leak.fault, options))) return undefined;
+  const leadIn =
+    channel === "text" && leak.reasoningEnd === ""
+      ? readLeadIn(text.slice(0, leak.fault?.start ?? leak.start))
+      : "meant";
+  if (leadIn === "shown") return undefined;
+  if (leadIn === "meant" || leak.fault) return { ...leak, channel };
+  const { calls, start } = leak;
+  const fault = { reason: AFTER_QUESTION, name: calls[0]?.name, start, markup: text.slice(start), calls };
+  return { ...leak, channel, start: text.length, calls: [], fault };
 }
 
 export function scanOptionsFor(toolbox: Toolbox, policy: LeakPolicy): ScanOptions {
-  return { policy, toolNames: toolbox.names, isTool: (name) => toolbox.find(name) !== undefined };
+  const fieldsOf = (name: string): JsonObject =>
+    asObject(asObject(toolbox.find(name)?.tool.definition.inputSchema).properties);
+  return {
+    policy,
+    toolNames: toolbox.names,
+    isTool: (name) => toolbox.find(name) !== undefined,
+    isField: (key) => [...toolbox.names].some((name) => has(fieldsOf(name), key)),
+  };
 }
 
 export function unreadableCall(name: string | undefined, reason: string): Rejection {

@@ -14,6 +14,8 @@ export interface CallInText {
   name: string;
   /** JSON text, which may be faulty, or raw values. */
   arguments: string | RawArgument[];
+  /** As it was written, without its frame. Only a format that reads several calls at once needs to say. */
+  markup?: string;
 }
 
 /** One way in which models write calls. */

@@ -31,6 +31,11 @@ type MeasuredRequest = PendingRequest & { prompt: Prompt | undefined };
 
 const ANY_HTTP_CLIENT = { minor: USUAL_MINOR_FAULTS, keepsDigits: true };
 
+/** A function of its own, since a closure keeps alive whatever the closures beside it use. */
+function parserOf(body: Uint8Array): () => unknown {
+  return () => tryParseJson(asBuffer(body).toString());
+}
+
 /** All that the gateway and `repairFetch` do, apart from moving bytes. */
 export class ModelApi {
   readonly #warn: Warn;
@@ -80,7 +85,11 @@ export class ModelApi {
     const { model = request.model, server = upstream.replace(/^.*\/\//, "") } = this.options;
     const client = /^[\w.-]{1,40}/.exec(header("user-agent") ?? "")?.[0];
     const origin = { withoutNotes: true, model, server, client };
-    const { edits, turns } = this.#requests.begin(request, origin, dialect.fieldsOfNewCall?.(model ?? ""));
+    const { edits, turns } = this.#requests.begin(request, origin, {
+      fieldsOfNewCall: dialect.fieldsOfNewCall?.(model ?? ""),
+      reread: parserOf(bytes),
+      session: sessionIn(header),
+    });
     const agent = agentOfClient(client);
     if (agent) this.#toolLists?.keep(agent, request.tools, turns.asked.offer.toolbox);
 

@@ -45,17 +45,17 @@ interface RefusedCall {
 
 /** Lets `suggest` learn from a hidden retry, once its tool has taken it. It holds on to nothing but the arguments. */
 export function lessonFor({ tool, arguments: sent }: Exchange, failures: readonly RefusedCall[]): () => void {
-  const args = parsedArguments(sent);
+  const parsed = parsedArguments(sent);
+  const args = snapshot(parsed) === undefined ? undefined : parsed;
   const receipts = failures
     .filter(
       ({ exchange, refusal }) =>
         exchange.tool === tool &&
-        snapshot(args) !== undefined &&
+        args !== undefined &&
         isRetryOf(exchange.sent, refusal?.places.map(({ path }) => path) ?? [], args),
     )
     .map(({ exchange }) => exchange.receipt);
-  const kept = receipts.length > 0 ? args : undefined;
   return () => {
-    for (const receipt of receipts) receipt.retriedAs(kept);
+    for (const receipt of receipts) receipt.retriedAs(args);
   };
 }

@@ -54,22 +54,22 @@ export class HistoryWalk {
     private readonly receipts: Receipts,
     private readonly offer: Offer,
     history: readonly HistoryEntry[],
-    model: string | undefined,
+    thread: Pick<Place, "parties" | "continues">,
   ) {
     this.conversation = pipeline.newConversation();
-    this.place = [model, "", 0];
+    this.place = { ...thread, userMessage: "", stepsSince: 0 };
     const steps = history.filter((entry) => entry.role === "assistant");
     let callsLeft = steps.reduce((count, { calls }) => count + calls.length, 0);
     for (const entry of history) {
       if (entry.role === "user") {
         this.conversation.userSpoke();
-        this.place = [model, entry.text.slice(-PLACE_LENGTH), 0];
+        this.place = { ...thread, userMessage: entry.text.slice(-PLACE_LENGTH), stepsSince: 0 };
         continue;
       }
       const madeAt = this.conversation.answers;
       for (const call of entry.calls)
         this.#visit(call, madeAt, entry === steps.at(-1) ? "newest" : --callsLeft < RECENT_CALLS ? "recent" : "old");
-      this.place = [model, this.place[1], this.place[2] + 1];
+      this.place = { ...this.place, stepsSince: this.place.stepsSince + 1 };
     }
   }
 

@@ -1,4 +1,5 @@
 import { saidIn } from "../dialects/slots.js";
+import { toolOutputIn } from "../dialects/tool-output.js";
 import type { ModelReply, ModelRequest, Turn } from "../dialects/types.js";
 import type { Call, WireCall } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
@@ -17,7 +18,7 @@ import type { JudgedCall } from "./verdict.js";
 import { unchecked } from "./verdict.js";
 
 /** What is kept of a request while its reply is on the way. Its parsed history is too large for that. */
-export interface Asked extends Pick<ModelRequest, "maxOutputTokens" | "chosenTools"> {
+export interface Asked extends Pick<ModelRequest, "maxOutputTokens" | "chosenTools" | "isKeptByServer"> {
   offer: Offer;
   origin: Origin;
   conversation: Conversation;
@@ -26,10 +27,14 @@ export interface Asked extends Pick<ModelRequest, "maxOutputTokens" | "chosenToo
   leakPolicy: LeakPolicy | undefined;
   /** What a call needs, beyond its name and arguments, if the model never made it as a call. */
   fieldsOfNewCall: JsonObject;
+  /** The request or its messages, parsed anew. It is only asked for when a reply has leaked a call. */
+  reread(): unknown;
 }
 
 /** Judges and counts the calls in the turns that answer one request, whichever way they came in. */
 export class TurnReview {
+  #replyId: string | undefined;
+
   constructor(
     private readonly pipeline: Pipeline,
     private readonly receipts: Receipts,
@@ -43,7 +48,8 @@ export class TurnReview {
   }
 
   /** A reply's turns, each with its calls judged. A turn that has no call may have leaked some as text. */
-  check({ turns, outputTokens = 0 }: Pick<ModelReply, "turns" | "outputTokens">): CheckedTurn[] {
+  check({ id, turns, outputTokens = 0 }: Pick<ModelReply, "id" | "turns" | "outputTokens">): CheckedTurn[] {
+    this.#replyId ??= id;
     const { maxOutputTokens: limit = 0 } = this.asked;
     // vLLM says `tool_calls` for a call that the limit has cut off.
     const isAtLimit = turns.length === 1 && limit > 0 && outputTokens >= limit;
@@ -61,7 +67,8 @@ export class TurnReview {
 
   /** Notes that the client gets a call in this form, so that a later request can tell how it went. */
   release({ exchange }: CheckedCall, form: Call, onSuccess?: () => void): void {
-    this.receipts.add(form, this.asked.place, { receipt: exchange.receipt, onSuccess });
+    const kept = this.asked.isKeptByServer ? { replyId: this.#replyId } : undefined;
+    this.receipts.add(form, this.asked.place, { receipt: exchange.receipt, onSuccess }, kept);
   }
 
   #check(turn: Turn): CheckedTurn {
@@ -81,7 +88,7 @@ export class TurnReview {
   }
 
   #recover(turn: Turn, offer: Offer): CheckedTurn {
-    const { leakPolicy: policy, chosenTools, fieldsOfNewCall } = this.asked;
+    const { leakPolicy: policy, chosenTools, fieldsOfNewCall, reread } = this.asked;
     const asWire = ({ id, name, arguments: args }: ToolCall): WireCall => ({
       id,
       name,
@@ -89,11 +96,10 @@ export class TurnReview {
       wire: { ...fieldsOfNewCall },
     });
     const judge = (call: ToolCall): JudgedCall => judgeCall(asWire(call), offer, { mode: this.pipeline.mode });
-    const leak = policy && judgeLeak(saidIn(turn.slots), { ...offer, policy, judge }, this.pipeline);
-    // The server would not have let the model make a call that `tool_choice` rules out.
-    const isRuledOut = ({ tool }: JudgedCall): boolean =>
-      Boolean(tool && chosenTools?.includes(tool.toolName) === false);
-    if (!leak || leak.calls.some(isRuledOut)) return { turn, calls: [] };
+    const toolOutput = (): string[] => [reread(), turn.items].flatMap((source) => toolOutputIn(source));
+    const leak =
+      policy && judgeLeak(saidIn(turn.slots), { ...offer, policy, chosenTools, toolOutput, judge }, this.pipeline);
+    if (!leak) return { turn, calls: [] };
     const calls = leak.calls.map((judged) =>
       this.#admit({ ...asWire(judged.call), namespace: judged.tool?.definition.namespace }, judged),
     );

@@ -36,7 +36,25 @@ describe("what was only quoted or planned stays text, and costs no retry", () =>
     ["an unmarked draft", `<think>\n${bare("rm")}\n</think>`],
     ["unmarked JSON after prose", `Like this:\n${bare("rm")}`],
     ["unmarked JSON before prose", `${bare("rm")}\nLike that.`],
-    ["unmarked JSON that does not fit the tool", '{"name": "run", "arguments": {"miles": 5}}'],
+    ["an answer behind Llama's marker", '<|python_tag|>{"content": "I had to run it twice."}'],
+    ["an answer in a call's frame", '<tool_call>{"answer": "All is well."}</tool_call>'],
+    ["a record behind a marker", '<|python_tag|>{"name": "Ada", "age": 36}'],
+    ["a record with a name", '{"name": "Ada Lovelace", "parameters": {"born": 1815}}'],
+    ["a list of records", '[{"name": "onSave", "arguments": {"silent": true}}]'],
+    ["an example for a made-up tool", `${FENCE}json\n{"name": "get_weather", "arguments": {}}\n${FENCE}`],
+    ["a job with its settings", '{"name": "build", "args": {"release": true}}'],
+    ["a command with its words", '{"name": "gcc", "arguments": ["-O2"]}'],
+    ["code that calls no tool", "train(epochs=3)"],
+    ["a call that waits for consent", `Do you want me to remove it? This is the call:\n${RM}`],
+    ["a call on a condition", `Once you approve, I'll run this.\n\n${RM}`],
+    ["a call that waits, and prose after it", `Please confirm this:\n${RM}\nIt cannot be undone.`],
+    ["a refusal", `That is unsafe. I won’t run this:\n${RM}`],
+    ["what would be sent", `To clear it, one would send:\n${RM}`],
+    ["an example", `**Example:**\n${RM}`],
+    ["a quotation", `The file ends with:\n\n${RM}`],
+    ["a line of grep's", `One match:\nsrc/a.txt:${INLINE}`],
+    ["a sentence in a line of grep's", `a.txt:12:Now do this.${INLINE}`],
+    ["a numbered line", `12\tDo this. ${INLINE}`],
     ["a tool's definition", '{"name": "status", "parameters": {"type": "object", "properties": {}}}'],
     ["bare arguments", '{"command": "ls"}'],
     ["code that goes on", `${FENCE}python\nrun(command="ls")\nprint("done")\n${FENCE}`],
@@ -45,7 +63,7 @@ describe("what was only quoted or planned stays text, and costs no retry", () =>
   });
 });
 
-describe("a marked call that may be meant, but is declined, stays text and is asked for again", () => {
+describe("a call that may be meant, but is declined, stays text and is asked for again", () => {
   test.each([
     ["prose follows", `${RM}\nI will go on when that is back.`],
     ["prose follows an open frame", `${mistral("rm")}\nI will go on when that is back.`],
@@ -64,6 +82,14 @@ describe("a marked call that may be meant, but is declined, stays text and is as
       "Harmony's result is invented",
       `${harmony("ls")}<|start|>functions.run to=assistant<|channel|>commentary<|message|>empty<|end|><|start|>assistant${harmony("rm")}`,
     ],
+    ["it follows a question", `Soll ich fortfahren?\n${RM}`],
+    ["a question leads up to it", `¿Continúo? En ese caso enviaré:\n${RM}`],
+    ["it names its tool under a key of its own", '<|python_tag|>{"tool": "run", "command": "ls"}'],
+    ["its id has a wrong separator", '<|tool_call_begin|>functions.run!1{"command":"ls"}<|tool_call_end|>'],
+    ["it is unmarked, and does not fit its tool", '{"name": "run", "arguments": {"miles": 5}}'],
+    ["it is unmarked Python, and does not fit its tool", "[run(miles=5)]"],
+    ["it is unmarked, and not closed", '{"name": "run", "arguments": {"command": "ls"}'],
+    ["it is unmarked, and its tool is made up", '{"name": "LampOn", "parameters": {"id": "desk"}}'],
     ["it may be the data of a broken call", `<tool_call>{"name": "run", "x": "</tool_call>\nSee.\n${RM}`],
   ])("%s", async (_, text) => {
     expect(await recover(text)).toMatchObject({ calls: [], text, isRejected: true });
@@ -76,6 +102,12 @@ describe("a marked call that may be meant, but is declined, stays text and is as
 
 describe("the call that a reply ends in runs, and all before it stays", () => {
   test.each([
+    ["words that announce it", "Let me see what the folder contains:\n", LS],
+    ["a colon that it is glued to", "Now I list src/lib:", LS],
+    ["a question that the model has answered", "Should I look first? Yes, that is safer.\n", LS],
+    ["a question in the reasoning", "<think>Shall I look? If you confirm, he said.</think>\n", LS],
+    ["a refusal of something else", "I won't run that.\nThe folder comes first:\n", LS],
+    ["a time of day", "12:30 is late, so I look now.", LS],
     ["a quoted call", `${FENCE}\n${RM}\n${FENCE}\n`, LS],
     ["a fence in a nested list", `1. a\n    - b\n      ${FENCE}\n      x\n      ${FENCE}\n\n`, LS],
     ["a fence opened after words", `It reads: ${FENCE}sh\nx\n${FENCE}\n`, LS],
@@ -128,4 +160,26 @@ describe("a reasoning field", () => {
 test("a runaway list of calls stays text", async () => {
   const text = "[TOOL_CALLS]status[ARGS]{}".repeat(129);
   expect(await recover(text)).toMatchObject({ calls: [], text });
+});
+
+describe("under `marked`, the option that would have recovered a reply", () => {
+  async function warningsOn(text, textCalls = "marked") {
+    const warnings = [];
+    const heard = await recover(text, { textCalls, onWarning: (message) => warnings.push(message) });
+    expect(heard).toMatchObject({ calls: [], text, rules: [], isRejected: false });
+    return warnings;
+  }
+
+  test.each([bare("ls"), `${FENCE}json\n${bare("ls")}\n${FENCE}`, '[run(command="ls")]'])(
+    "is named once for %s",
+    async (text) => {
+      expect(await warningsOn(text)).toEqual([expect.stringContaining("--text-calls all")]);
+      expect(await warningsOn(text, "off")).toEqual([]);
+    },
+  );
+
+  test.each(['{"name": "Ada"}', '{"name": "run", "arguments": {"miles": 5}}', `Like this: ${bare("ls")}`])(
+    "is not named for %s",
+    async (text) => expect(await warningsOn(text)).toEqual([]),
+  );
 });

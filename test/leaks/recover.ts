@@ -17,7 +17,7 @@ export const TOOLS = {
 };
 
 /** Gives `hear(reply)`, which tells what a Chat client gets. A reply with a `piece` is streamed. */
-export function listener({ tools = TOOLS, ...options } = {}) {
+export function listener({ tools = TOOLS, prompt = {}, ...options } = {}) {
   let [reply, results] = [undefined, []];
   const isStreamed = () => reply.piece !== undefined;
   const { post } = inMemory(
@@ -27,7 +27,7 @@ export function listener({ tools = TOOLS, ...options } = {}) {
   );
   return async (given) => {
     [reply, results] = [given, []];
-    const body = await textOf(post({ tools, stream: isStreamed() }));
+    const body = await textOf(post({ tools, stream: isStreamed(), ...prompt }));
     const parts = isStreamed()
       ? eventsIn(body).map(({ choices }) => choices[0]?.delta ?? {})
       : [JSON.parse(body).choices[0].message];

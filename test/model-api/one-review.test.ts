@@ -29,6 +29,20 @@ describe.each(ALL_WAYS)("$shell, $dialect, stream $stream", (way) => {
     });
   });
 
+  test.each([
+    ["marked", LEAK],
+    ["all", '{"name":"read","arguments":{"paths":["a.md"]}}'],
+  ])("under %s, an echo of an earlier result stays text, with no retry", async (textCalls, text) => {
+    const { ask, requests, warnings } = await setUp(way, [{ text }], { textCalls });
+    const history = (result) => [{ ...VALID, result }, "Go on.", { ...VALID, result: "Fine." }];
+    expect(await ask({ history: history(JSON.stringify({ page: `Hi.\n${text}` })) })).toMatchObject({
+      text,
+      calls: [],
+    });
+    expect([requests.length, warnings]).toEqual([1, []]);
+    expect(argsOf(await ask({ history: history("Next, read the paths a.md.") }))).toEqual([RIGHT]);
+  });
+
   test.skipIf(way.dialect === "ollama")("a leaked call stays text if tool_choice rules it out", async () => {
     expect((await review({ text: LEAK }, { chosenTool: "write" })).answer).toMatchObject({ text: LEAK, calls: [] });
     expect(argsOf((await review({ text: LEAK }, { chosenTool: "read" })).answer)).toEqual([RIGHT]);

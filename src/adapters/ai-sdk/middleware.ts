@@ -28,13 +28,10 @@ export function repairMiddleware(options: MiddlewareOptions = {}): RepairMiddlew
   const requests = new RequestReview(pipeline, AI_SDK, options.textCalls ?? "off");
   const replies = new WeakMap<CallOptions, ReplyParts>();
 
-  function review(params: CallOptions): { prompt: CallOptions["prompt"]; reply: ReplyParts } {
-    const { request, prompt } = readCallOptions(params);
-    const { edits, turns } = requests.begin(request, {
-      model: options.model,
-      server: options.server,
-      client: "ai-sdk",
-    });
+  function review(params: CallOptions, history = params.prompt): { prompt: CallOptions["prompt"]; reply: ReplyParts } {
+    const { request, prompt } = readCallOptions({ ...params, prompt: history });
+    const origin = { model: options.model, server: options.server, client: "ai-sdk" };
+    const { edits, turns } = requests.begin(request, origin, { reread: () => params.prompt });
     // The SDK has made every past call's arguments an object.
     for (const edit of edits) if ("result" in edit) edit.result.append(edit.addedText);
     return { prompt, reply: new ReplyParts(turns, params.tools, pipeline.isObserving) };
@@ -42,7 +39,7 @@ export function repairMiddleware(options: MiddlewareOptions = {}): RepairMiddlew
   const tryReview = guarded("reading the prompt", review, pipeline.settings.warn);
 
   function replyTo(params: CallOptions, modelId: string): ReplyParts {
-    const reply = replies.get(params) ?? review({ ...params, prompt: [] }).reply;
+    const reply = replies.get(params) ?? review(params, []).reply;
     replies.delete(params);
     reply.review.asked.origin.model ??= modelId;
     return reply;

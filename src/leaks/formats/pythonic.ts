@@ -39,13 +39,14 @@ const PYTHON: Notation = {
 };
 
 function readCall(cursor: Cursor): CallInText | undefined {
+  const start = cursor.at;
   const [, printed, callee] = cursor.take(CALLEE) ?? [];
   const name = callee?.replaceAll("\\_", "_");
   if (name === undefined || !(cursor.isMarked || cursor.isTool(name))) return undefined;
   cursor.name = name;
   const args = JSON.stringify(readMembers(cursor, "(", PYTHON));
   if (printed) cursor.need(/\)/y, "a closing bracket");
-  return { name, arguments: args };
+  return { name, arguments: args, markup: cursor.text.slice(start, cursor.at) };
 }
 
 /** `[f(k="v"), g()]`, with or without the brackets. Gemini writes `print(default_api.f(k="v"))`. */

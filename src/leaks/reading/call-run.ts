@@ -1,7 +1,8 @@
 import { anyToken, END_OF_PROSE, END_OF_TURN, FRAME_CLOSERS, FRAME_OPENERS } from "../../syntax/template-tokens.js";
 import { LEAK_FORMATS } from "../formats/index.js";
 import type { CallInText, LeakFormat } from "../types.js";
-import { BrokenCall, type Cursor, NAME, sticky } from "./cursor.js";
+import { BrokenCall, type Cursor, NAME, RAN_OUT, sticky } from "./cursor.js";
+import { showsArguments } from "./envelopes.js";
 
 export interface LeakedCall extends CallInText {
   format: LeakFormat;
@@ -23,7 +24,7 @@ const SEPARATOR = /[;,]/y;
 const FENCE_START = /```(?:json|python|tool_code|tool_calls?|py|xml)?/iy;
 const FENCE_END = /```/y;
 /** After an opener, these are an attempt at a call. Words are prose about the opener. */
-const ATTEMPT = sticky(String.raw`[{[]|<(?!/)|${NAME}\s{0,16}[<{([]`);
+const ATTEMPT = sticky(String.raw`[{[]|<(?!/)|functions[.:]\w|${NAME}\s{0,16}[<{([]`);
 /** After a call, these are what is left of one that was read wrongly. */
 const DEBRIS = /["',:{}\]]/y;
 const PARAGRAPH = /\n\n/g;
@@ -39,7 +40,7 @@ function readCalls(cursor: Cursor, frame: string | undefined): LeakedCall[] | un
   const start = cursor.at;
   for (const format of LEAK_FORMATS) {
     const calls = format.read(cursor, frame);
-    if (calls) return calls.map((call) => ({ ...call, format }));
+    if (calls) return calls.map((call) => ({ markup: cursor.text.slice(start, cursor.at), ...call, format }));
     cursor.at = start;
   }
   return undefined;
@@ -126,8 +127,15 @@ function skipBrokenCall(cursor: Cursor): boolean {
   return true;
 }
 
+/** Data and examples may have a name with arguments too. A made-up tool shows only in one bare envelope of the usual form. */
+function callsMadeUpTool(calls: readonly LeakedCall[], answer: string): boolean {
+  const [{ arguments: args = "" } = {}] = calls;
+  return calls.length === 1 && /^\s*\{/.test(answer) && showsArguments(answer) && /^\s*\{/.test(String(args));
+}
+
 /** The calls of an answer that is nothing but calls, fenced or not. */
-export function readUnmarkedAnswer(cursor: Cursor): LeakedCall[] | undefined {
+export function readUnmarkedAnswer(cursor: Cursor): CallRun | undefined {
+  const start = cursor.at;
   const calls: LeakedCall[] = [];
   let isFenced = false;
   try {
@@ -140,13 +148,17 @@ export function readUnmarkedAnswer(cursor: Cursor): LeakedCall[] | undefined {
       }
       const found = readCalls(cursor, undefined);
       if (!found) break;
-      if (cursor.isMarked || !found.every(({ name }) => cursor.isTool(name))) return undefined;
+      if (cursor.isMarked) return undefined;
       for (const call of found) calls.push(call);
     }
   } catch (thrown) {
-    if (thrown instanceof BrokenCall) return undefined;
-    throw thrown;
+    if (!(thrown instanceof BrokenCall)) throw thrown;
+    const { name, isMarked, text } = cursor;
+    const isUnclosed = thrown === RAN_OUT && !isMarked && name !== undefined && cursor.isTool(name);
+    return isUnclosed && showsArguments(text.slice(start)) ? { calls, fault: thrown } : undefined;
   }
   skipEndTokens(cursor);
-  return calls.length > 0 && !isFenced && cursor.isAtEnd ? calls : undefined;
+  if (isFenced || !cursor.isAtEnd) return undefined;
+  const isCall = calls.some(({ name }) => cursor.isTool(name)) || callsMadeUpTool(calls, cursor.text.slice(start));
+  return isCall ? { calls, fault: undefined } : undefined;
 }

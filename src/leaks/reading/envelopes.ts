@@ -8,6 +8,7 @@ const KEY = /["']([\w$-]{1,64})["']/y;
 const [COLON, COMMA, OPENS_LIST, ENDS_LIST, ENDS_OBJECT] = [/:/y, /,/y, /\[/y, /\]/y, /\}/y];
 const FRAME_CLOSER = sticky(anyToken(FRAME_CLOSERS));
 const ARGUMENT_KEYS = new Set(["arguments", "parameters", "params", "args", "input"]);
+const IDENTIFIER = /^[A-Za-z_][\w.-]{0,63}$/;
 const MAX_LAYERS = 3;
 
 function decoded(span: string): string | undefined {
@@ -48,8 +49,9 @@ function readEnvelope(cursor: Cursor, layer: number): CallInText[] {
     if (part !== "name") continue;
     name = decoded(span);
     cursor.name = name;
-    // Without a marker, this is how data is told from a call, and the sooner the better.
-    if (name === undefined || !(cursor.isMarked || cursor.isTool(name))) throw new BrokenCall("it names no tool");
+    // Without a marker, the sooner data is told from a call the better.
+    if (name === undefined || !(cursor.isMarked || IDENTIFIER.test(name) || cursor.isTool(name)))
+      throw new BrokenCall("it names no tool");
   } while (cursor.take(COMMA));
   // Models often leave out the last brace before the closing tag.
   if (!cursor.take(ENDS_OBJECT) && !(args !== undefined && cursor.peek(FRAME_CLOSER)))
@@ -78,4 +80,9 @@ export function readJsonCalls(cursor: Cursor): CallInText[] | undefined {
   const isEnvelope = cursor.take(OPENS_OBJECT) && cursor.peek(/["']/y);
   cursor.at = start;
   return isEnvelope ? readEnvelopes(cursor, 1) : undefined;
+}
+
+/** Whether markup has the key or the tags that only a call's arguments have. */
+export function showsArguments(markup: string): boolean {
+  return /["'](?:arguments|parameters)["']\s*:|<(?:parameter|arg_key|arg_value)\b|argument_begin/.test(markup);
 }

@@ -1,8 +1,7 @@
 import type { CallRun, LeakedCall } from "../reading/call-run.js";
 
-export interface LeakFault {
+export interface LeakFault extends Pick<FoundRun, "name" | "start" | "markup" | "calls"> {
   reason: string;
-  name: string | undefined;
 }
 
 /** The calls that a reply ends in. */
@@ -12,7 +11,6 @@ export interface Leak {
   /** The end of the reasoning, if it came after them. It is no part of their markup. */
   reasoningEnd: string;
   calls: LeakedCall[];
-  isMarked: boolean;
   /** Why they cannot run, though they may well be meant. */
   fault: LeakFault | undefined;
 }
@@ -20,6 +18,7 @@ export interface Leak {
 /** A run of marked calls outside quotation, and how it stands in the text. */
 export interface FoundRun extends CallRun {
   start: number;
+  markup: string;
   reasoningEnd: string;
   /** The tool that it calls, if that is on offer. */
   toolName: string | undefined;
@@ -85,25 +84,41 @@ export class CallSequence {
     if (doubts.declined) doubts.declined = { ...doubts.declined, reason: INVENTED };
   }
 
-  takeUnmarked(start: number, calls: LeakedCall[]): void {
+  takeUnmarked({
+    start,
+    calls,
+    fault,
+    name,
+    markup,
+  }: Pick<FoundRun, keyof CallRun | "start" | "name" | "markup">): void {
     if (this.#doubts.hasCall || this.#doubts.hasInventedTurn) return;
-    this.#leak = { start, reasoningEnd: "", calls, isMarked: false, fault: undefined };
+    this.#leak = {
+      start,
+      reasoningEnd: "",
+      calls,
+      fault: fault && { reason: fault.reason, name, start, markup, calls },
+    };
   }
 
   takeMarked(run: FoundRun): void {
-    const { start, reasoningEnd, calls, fault, toolName, name } = run;
+    const { start, reasoningEnd, calls, fault, toolName, name, markup } = run;
     const doubts = this.#doubts;
     if (run.followedBy === "nothing") {
       const objection = this.#objectionTo(run);
       if (objection === undefined)
-        this.#leak = { start, reasoningEnd, calls, isMarked: true, fault: fault && { reason: fault.reason, name } };
-      else if (toolName !== undefined) this.#decline({ reason: objection, name: toolName });
+        this.#leak = {
+          start,
+          reasoningEnd,
+          calls,
+          fault: fault && { reason: fault.reason, name, start, markup, calls },
+        };
+      else if (toolName !== undefined) this.#decline({ reason: objection, name, start, markup, calls });
       return;
     }
     doubts.hasCall = true;
     doubts.hasBrokenCall ||= fault !== undefined;
     if (run.followedBy === "prose" && !run.isMidSentence && toolName !== undefined)
-      doubts.declined ??= { reason: NOT_LAST, name: toolName };
+      doubts.declined ??= { reason: NOT_LAST, name, start, markup, calls };
   }
 
   #objectionTo({ isMidSentence, reasoningEnd }: FoundRun): string | undefined {
@@ -117,7 +132,7 @@ export class CallSequence {
 
   /** Declined markup may be an example, so it stays in the text. */
   #decline(fault: LeakFault): void {
-    this.#leak = { start: Infinity, reasoningEnd: "", calls: [], isMarked: true, fault };
+    this.#leak = { start: Infinity, reasoningEnd: "", calls: [], fault };
   }
 
   /** What the reply comes to, once all of it has been scanned. */

@@ -25,6 +25,8 @@ export interface ScanOptions {
   toolNames: ReadonlySet<string>;
   /** Whether a name, which may be garbled, stands for one of them. */
   isTool(name: string): boolean;
+  /** Whether one of them has a field of this name. */
+  isField?(key: string): boolean;
   /** The text is a reasoning field, where a call that prose follows was only a plan. */
   isReasoning?: boolean;
 }
@@ -161,11 +163,16 @@ export class LeakScanner {
     window.at = cursor.next();
     const mayBeOne = this.#mayStartWith(UNMARKED);
     window.at = from;
-    const calls = mayBeOne ? readUnmarkedAnswer(cursor) : undefined;
+    const run = mayBeOne ? readUnmarkedAnswer(cursor) : undefined;
     if (mayBeOne && !window.settle(cursor)) return "may-be-call";
     this.#isAnswerBlank = false;
-    if (!calls) return undefined;
-    this.#sequence.takeUnmarked(window.proseUpTo(from), calls);
+    if (!run) return undefined;
+    this.#sequence.takeUnmarked({
+      ...run,
+      start: window.proseUpTo(from),
+      name: cursor.name,
+      markup: window.text.slice(from),
+    });
     window.at = window.text.length;
     return undefined;
   }
@@ -224,7 +231,8 @@ export class LeakScanner {
     const { name = run.calls[0]?.name } = cursor;
     const toolName = name !== undefined && this.options.isTool(name) ? name : undefined;
     const start = window.proseUpTo(window.at);
-    this.#sequence.takeMarked({ ...run, start, reasoningEnd, name, toolName, isMidSentence, followedBy });
+    const markup = window.text.slice(window.at, runEnd);
+    this.#sequence.takeMarked({ ...run, start, markup, reasoningEnd, name, toolName, isMidSentence, followedBy });
     window.at = followedBy === "nothing" ? window.text.length : runEnd;
     this.#place = "prose";
     return undefined;
