@@ -7,6 +7,7 @@ import type { Answer, Exchange, FaultPlace } from "./exchange.js";
 import type { Loop } from "./loops.js";
 import { FailingStreak, Repetition } from "./loops.js";
 import type { ConversationOptions } from "./options.js";
+import { isPolling } from "./polling.js";
 import { setNewest } from "./small-memory.js";
 
 const FULL_NOTES = 3;
@@ -95,12 +96,16 @@ export class Conversation {
     else this.#retries.failed(exchange, problems, position);
     return unmarkedResult === undefined || this.options.loops === false
       ? undefined
-      : this.#repetition.add(exchange, unmarkedResult);
+      : this.#repetition.add(exchange, unmarkedResult, problems.length > 0);
   }
 
   #failed(exchange: Exchange, errorText: string | undefined, problems: readonly FaultPlace[]): Loop | undefined {
     const position = ++this.answers;
     this.#retries.failed(exchange, problems, position);
-    return this.options.loops === false ? undefined : this.#streak.add(exchange, errorText, position);
+    if (this.options.loops === false) return undefined;
+    // A faulty call does not get as far as waiting.
+    if (errorText !== undefined && problems.length === 0 && isPolling(exchange, errorText))
+      return void this.#streak.end();
+    return this.#streak.add(exchange, errorText, position);
   }
 }

@@ -4,6 +4,7 @@ import { MAX_BYTES, sizeOf } from "../mender/limits.js";
 import { outline } from "../mender/snapshot.js";
 import { clip, quoteKey } from "../text/display.js";
 import type { Exchange } from "./exchange.js";
+import { gistOf, isPolling } from "./polling.js";
 import { digest, setNewest } from "./small-memory.js";
 
 const LOOP_FAILURES = 3;
@@ -21,6 +22,8 @@ interface Failure {
   tool: string;
   count: number;
   cause: string;
+  /** Stands for its error. */
+  gist: string | undefined;
   /** Which answer of the conversation its latest failure was. */
   position: number;
 }
@@ -41,7 +44,7 @@ function asCause(text: string): string {
   );
 }
 
-/** The calls that have failed since the last success. */
+/** The calls that have failed since the last sign of progress. */
 export class FailingStreak {
   readonly #failures = new Map<string, Failure>();
   readonly #toolsInLoop = new Set<string>();
@@ -53,11 +56,14 @@ export class FailingStreak {
   /** `errorText` is undefined for a call that was refused as a repeat, which keeps its earlier cause. */
   add({ tool, arguments: args }: Exchange, errorText: string | undefined, position: number): Loop | undefined {
     const key = fingerprint(tool, args);
+    const gist = errorText === undefined ? undefined : digest(gistOf(errorText));
+    // Another error is progress, for the other calls of a cycle too.
+    if (gist !== undefined && (this.#failures.get(key)?.gist ?? gist) !== gist) this.end();
     const earlier = this.#failures.get(key);
     const between = earlier ? [...this.#failures.values()].filter((other) => other.position > earlier.position) : [];
     const cause = errorText === undefined ? (earlier?.cause ?? "") : asCause(errorText);
     const count = (earlier?.count ?? 0) + 1;
-    setNewest(this.#failures, key, { tool, count, cause, position }, REMEMBERED);
+    setNewest(this.#failures, key, { tool, count, cause, gist: gist ?? earlier?.gist, position }, REMEMBERED);
     if (count < LOOP_FAILURES) return undefined;
 
     const isCycle = between.length > 0 && between.length < LONGEST_CYCLE && between.every((other) => other.count > 1);
@@ -86,7 +92,7 @@ export class Repetition {
   #last: { exchange: Exchange; result: string } | undefined;
   #count = 0;
 
-  add(exchange: Exchange, result: string): Loop | undefined {
+  add(exchange: Exchange, result: string, isFaulty: boolean): Loop | undefined {
     const last = this.#last;
     const isSame =
       last?.exchange.tool === exchange.tool &&
@@ -94,7 +100,7 @@ export class Repetition {
       (last.result === result || withoutStamps(last.result) === withoutStamps(result));
     this.#count = isSame ? this.#count + 1 : 1;
     this.#last = { exchange, result };
-    if (this.#count < LOOP_FAILURES) return undefined;
+    if (this.#count < LOOP_FAILURES || (!isFaulty && isPolling(exchange, result))) return undefined;
     return {
       message: `This same call has now given the same result ${this.#count} times in a row. If you are polling for a change, go on. If not, repeating it will not help: try a different approach, or tell the user what blocks you.`,
       news:
