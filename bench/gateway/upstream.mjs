@@ -1,5 +1,7 @@
 // A Chat Completions server that answers at once with 200 events, the last of them a call.
-// It ignores the request but for its header `x-reply`: `faulty` for a call to repair, `wait` to stop before the end.
+// It ignores the request but for its header `x-reply`: `faulty` for a call to repair, `wait` to stop before the end,
+// `large` or `large-faulty` for a call of 50 KB.
+import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 
 const EVENTS = 200;
@@ -25,6 +27,19 @@ function events(args) {
 
 const [valid, faulty] = ['{"path":"src/main.ts","limit":20}', '{"path":"src/main.ts","limit":"20",}'].map(events);
 const waiting = [];
+let serial = 0;
+
+/** Each has an id and arguments of its own, and none is ever answered. */
+function largeCall(isFaulty) {
+  const args = `{"path":"a.md","text":"${String(++serial).padEnd(50_000, " word")}","limit":${isFaulty ? '"20"' : 20}}`;
+  const call = {
+    index: 0,
+    id: `call_${randomUUID()}`,
+    type: "function",
+    function: { name: "tool_7", arguments: args },
+  };
+  return { start: [chunk({ role: "assistant", tool_calls: [call] })], end: valid.end };
+}
 
 const server = createServer({ noDelay: true, keepAliveTimeout: 120_000 }, (request, response) => {
   request.resume().on("end", () => {
@@ -33,14 +48,16 @@ const server = createServer({ noDelay: true, keepAliveTimeout: 120_000 }, (reque
       return response.end();
     }
     if (request.method !== "POST") return response.writeHead(404).end();
-    const { start, end } = request.headers["x-reply"] === "faulty" ? faulty : valid;
+    const wanted = request.headers["x-reply"] ?? "";
+    const usual = wanted === "faulty" ? faulty : valid;
+    const { start, end } = wanted.startsWith("large") ? largeCall(wanted.endsWith("faulty")) : usual;
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of start) response.write(event);
     const finish = () => {
       for (const event of end) response.write(event);
       response.end();
     };
-    if (request.headers["x-reply"] === "wait") waiting.push(finish);
+    if (wanted === "wait") waiting.push(finish);
     else finish();
   });
 }).listen(0, "127.0.0.1", () => console.error(`listening on http://127.0.0.1:${server.address().port} `));

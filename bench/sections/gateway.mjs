@@ -83,19 +83,20 @@ async function manyStreams(upstream, gateway) {
   target(`500 such streams at once stay under 300 MB: ${megabytes(peak)}`, peak < 300e6);
 }
 
-async function longRun(gateway) {
+/** `replyFor(lane)` says what the upstream answers in each of ten lanes. */
+async function staysFlat(gateway, what, requests, replyFor) {
   const sizes = [];
-  for (let sent = 0; sent < 100_000; sent += 10_000) {
+  for (let tenth = 0; tenth < 10; tenth++) {
     const lanes = Array.from({ length: 10 }, async (_, lane) => {
-      for (let count = 0; count < 1000; count++)
-        await post(gateway.origin + CHAT, SMALL_REQUEST, lane === 0 ? { "x-reply": "faulty" } : {});
+      for (let count = 0; count < requests / 100; count++)
+        await post(gateway.origin + CHAT, SMALL_REQUEST, { "x-reply": replyFor(lane) });
     });
     await Promise.all(lanes);
     sizes.push(gateway.residentBytes());
   }
   const [early, late] = [sizes.slice(1, 5), sizes.slice(6)].map(median);
   target(
-    `memory is flat over 100,000 requests: ${megabytes(early)} in the first half, ${megabytes(late)} in the second`,
+    `memory is flat over ${requests.toLocaleString("en")} ${what}: ${megabytes(early)} in the first half, ${megabytes(late)} in the second`,
     late < 1.15 * early,
   );
 }
@@ -107,7 +108,9 @@ export async function measure(folder) {
     (gateway) => latency(upstream, relay, gateway, folder),
     growth,
     (gateway) => manyStreams(upstream, gateway),
-    longRun,
+    (gateway) => staysFlat(gateway, "requests", 100_000, (lane) => (lane === 0 ? "faulty" : "valid")),
+    (gateway) => staysFlat(gateway, "repaired calls of 50 KB", 5000, () => "large-faulty"),
+    (gateway) => staysFlat(gateway, "valid calls of 50 KB that are never answered", 5000, () => "large"),
   ];
   try {
     // Each part gets a fresh process, so that one's memory is not the next one's.

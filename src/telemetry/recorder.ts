@@ -14,6 +14,7 @@ import type {
   Worth,
 } from "../pipeline/recording.js";
 import { clip, errorText } from "../text/display.js";
+import { HeldCalls } from "./held-calls.js";
 import { type Attributes, Metrics } from "./otel/metrics.js";
 import { maskSecrets } from "./redaction/redaction.js";
 import { DAY, hourOf, storeFile } from "./store/database.js";
@@ -41,6 +42,7 @@ interface RecorderRole {
 export class Recorder implements CallRecorder {
   readonly spool: Spool | undefined;
   readonly metrics: Metrics | undefined;
+  readonly heldCalls = new HeldCalls();
   /** Undefined when calls are only counted. */
   readonly retentionDays: number | undefined;
   readonly onWorth: RecorderRole["onWorth"];
@@ -150,6 +152,7 @@ class StoreReceipt implements Receipt {
     this.#outcome = handling.tolerated ? "tolerated" : result.outcome;
     this.#reasons = causeNames(result);
     this.#event = recorder.retentionDays === undefined ? undefined : event;
+    if (this.#event) recorder.heldCalls.add(this, event);
 
     const kind = result.outcome === "repaired" ? "rule" : "problem";
     const tally = this.#tally();
@@ -209,7 +212,14 @@ class StoreReceipt implements Receipt {
         call.status = "succeeded";
       });
     }
+    // A failure may yet be put right by a retry.
+    if (!failed) this.recorder.heldCalls.drop(this);
     this.#event = undefined;
+  }
+
+  dropCall(): void {
+    this.#event = undefined;
+    this.#stored = undefined;
   }
 
   #causeOf(error: string, given: FailureCause | undefined): FailureCause {

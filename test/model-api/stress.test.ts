@@ -23,3 +23,24 @@ test("a list of models that never comes is given up, however often garbage is co
     await post(repairFetch({ fetch }), { model: "m", messages: [] });`);
   expect(printed).toBe(true);
 });
+
+test("valid calls that are never answered are let go", async () => {
+  const kept = await printedBy(`
+    let count = 0;
+    const fetch = async () => {
+      const call = { name: "write", arguments: JSON.stringify({ content: String(++count).padEnd(400_000, " word") }) };
+      const message = { tool_calls: [{ id: "call_0", type: "function", function: call }] };
+      return Response.json({ choices: [{ message, finish_reason: "tool_calls" }] });
+    };
+    const parameters = { type: "object", properties: { content: { type: "string" } }, required: ["content"] };
+    const tools = [{ type: "function", function: { name: "write", parameters } }];
+    const results = [];
+    const onResult = ({ call }) => results.push(new WeakRef(call));
+    const send = repairFetch({ fetch, onResult, store: "calls", context: { window: 1e6 } });
+    while (count < 60) await post(send, { model: "m", messages: [], tools });
+    await new Promise(setImmediate);
+    gc();
+    console.log(results.filter((result) => result.deref()).length);
+    await post(send, { model: "m", messages: [], tools });`);
+  expect(kept).toBeLessThan(25);
+});

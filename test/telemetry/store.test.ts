@@ -218,3 +218,14 @@ test("prompts gives each model's prompt sizes, with a share only where the windo
   expect(openStore().prompts({ model: "other" })).toMatchObject([{ meanTokens: 500, meanShare: null }]);
   expect(() => openStore().prompts({ since: "7d" })).toThrow("prompts: since:");
 });
+
+test("a receipt that waits too long lets go of its call, and still counts its answer", async () => {
+  const recorder = new Recorder({ store: "calls" }, () => {});
+  const call = { name: "write", arguments: { content: "word ".repeat(10_000) } };
+  const result = { outcome: "repaired", ...call, repairs: [{ rule: "omit-null", path: "/mode" }], note: "" };
+  const receipts = Array.from({ length: 200 }, () => recorder.record({ call, result }));
+  expect([receipts[0].isStored, receipts[100].isStored]).toEqual([false, true]);
+  receipts[0].settle("Error: locked");
+  await recorder.close();
+  expect(pairs()).toMatchObject([{ calls: 200, repairedFailed: 1 }]);
+});

@@ -1,7 +1,9 @@
 import { LRUCache } from "lru-cache";
-import { asObject, asString, canonicalJson, type JsonObject } from "../../json/values.js";
+import { asObject, asString, type JsonObject } from "../../json/values.js";
+import { MAX_BYTES, sizeOf } from "../../mender/limits.js";
 import { asSentOverMcp } from "../../net/mcp-calls.js";
 import type { Pipeline } from "../../pipeline/pipeline.js";
+import { digest } from "../../pipeline/small-memory.js";
 import { type Arrival, finishCall, type SentCall, settleCall } from "./answers.js";
 
 const MAX_KEYS = 1024;
@@ -10,12 +12,16 @@ const MAX_EARLIER_CALLS_PER_KEY = 100;
 const taskKey = (taskId: unknown): string => `task ${taskId}`;
 
 function continuationKey(name: string, args: unknown, requestState: unknown): string {
-  return canonicalJson([name, args ?? null, requestState ?? null]);
+  return digest([name, args ?? null, requestState ?? null]);
 }
 
 /** Calls whose answer comes under another request: tasks, and calls that wait for the user's input. */
 export class SuspendedCalls {
-  readonly #calls = new LRUCache<string, SentCall[]>({ max: MAX_KEYS });
+  readonly #calls = new LRUCache<string, SentCall[]>({
+    max: MAX_KEYS,
+    maxSize: MAX_BYTES,
+    sizeCalculation: (calls) => Math.min(sizeOf(calls.map(({ call }) => call)), MAX_BYTES),
+  });
 
   constructor(private readonly pipeline: Pipeline) {}
 
