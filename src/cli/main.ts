@@ -87,6 +87,15 @@ withGatewayOptions(program.command("gateway"))
   .option("--listen <port>", "the port on 127.0.0.1; 0 takes any free one", parsePort, 4141)
   .action(async (flags) => (await import("./gateway.js")).gateway(flags));
 
+program
+  .command("check")
+  .description("try your server's models on short tasks, alone and with toolmend, and name faults of the set-up")
+  .requiredOption("--upstream <url>", "a Chat Completions API, such as http://localhost:11434/v1", parseUrl)
+  .option("--model <name...>", "the models to try (default: the server's only one)")
+  .option("--key-env <variable>", "the environment variable that holds the server's key (default: no key is sent)")
+  .option("--json", "print JSON")
+  .action(async (flags) => (await import("./check.js")).check(flags));
+
 withProxyOptions(program.command("proxy"))
   .description("repair the calls to an MCP server")
   .usage("[options] -- SERVER_COMMAND...\n       toolmend proxy [options] --listen PORT --url URL")

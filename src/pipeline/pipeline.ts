@@ -149,6 +149,8 @@ export interface Refusal {
 
 /** What only the command line sets. */
 export interface Watcher {
+  /** The calls are not the user's traffic, and no metrics are exported for them. */
+  isPrivate?: boolean;
   onVerdict?: ((tool: string, verdict: Verdict) => void) | undefined;
   /** A hidden retry has taken the place of this many rejected calls. */
   onRetried?: ((calls: number) => void) | undefined;

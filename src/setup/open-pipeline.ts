@@ -7,5 +7,5 @@ import type { AdapterOptions } from "./options.js";
 /** A pipeline that counts to the store and to OpenTelemetry. */
 export function openPipeline<Options extends AdapterOptions>(options: Options & Watcher): Pipeline<Options> {
   const settings = new Settings(options);
-  return new Pipeline(options, settings, new Recorder(options, settings.warn, { onWorth: options.onWorth }));
+  return new Pipeline(options, settings, new Recorder(options, settings.warn, options));
 }

@@ -6,6 +6,7 @@ import type { ModelApiOptions } from "../../model-api/options.js";
 import { modelApiOptions } from "../../model-api/options.js";
 import type { Sink, UpstreamReply } from "../../model-api/transport.js";
 import { asBuffer } from "../../model-api/transport.js";
+import type { Watcher } from "../../pipeline/pipeline.js";
 import { adapterOptions } from "../../setup/options.js";
 
 type Fetch = typeof globalThis.fetch;
@@ -101,6 +102,11 @@ function relayed(
  */
 export function repairFetch(options: FetchOptions = {}): Fetch {
   checkOptions(fetchOptions, options, "repairFetch");
+  return watchedFetch(options);
+}
+
+/** `repairFetch`, with the options that only the command line sets. */
+export function watchedFetch(options: FetchOptions & Watcher): Fetch {
   // Taken now, so that the result can itself be made the global one.
   const send = options.fetch ?? globalThis.fetch;
   const api = new ModelApi(options);
