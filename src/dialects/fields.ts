@@ -9,6 +9,14 @@ import { ExactNumber, parseExactly, writeJson } from "../syntax/exact-json.js";
 /** Gemini 3 demands a signature on a step's first call, and takes this one for calls that it did not sign. */
 export const NO_SIGNATURE = "skip_thought_signature_validator";
 
+/** A random id, as vLLM gives, or words, as Ollama does. */
+const STAND_IN = /^[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}$| /i;
+
+/** Whether a provider will check this signature or encrypted reasoning. Local servers only fill the field. */
+export function isSeal(value: unknown, reasoning?: unknown): boolean {
+  return typeof value === "string" && value !== "" && value !== reasoning && !STAND_IN.test(value);
+}
+
 export function asCount(value: unknown): number | undefined {
   const count = value instanceof ExactNumber ? Number(value) : value;
   return typeof count === "number" && count >= 0 ? count : undefined;

@@ -49,14 +49,14 @@ export class HoldingQueue<Item> {
   }
 
   /** Takes an item, and hands `release` all that may go now. */
-  add(item: Item, { slots = [], hasCall, role }: EventFacts, release: (item: Item) => void): void {
+  add(item: Item, { slots = [], hasCall, isFaulty, role }: EventFacts, release: (item: Item) => void): void {
     // A text's opening waits for its first words, since a text that turns out empty has to be left out.
     const needs = { text: role === "opening" ? this.#length.text + 1 : 0, reasoning: 0 };
     for (const slot of slots) this.#read(slot, needs);
     if (hasCall) this.stopWatching();
     // The prose after a declined call goes on, but a retry needs the reply's end to put its calls in.
     const mayRetry = (role === "stop" || role === "end") && this.#scanners?.text.hasDeclinedCall === true;
-    this.#waiting.push({ item, slots, needs, awaitsVerdict: hasCall === true || mayRetry });
+    this.#waiting.push({ item, slots, needs, awaitsVerdict: hasCall === true || isFaulty === true || mayRetry });
     const [text, reasoning] = [this.#safe("text"), this.#safe("reasoning")];
     for (
       let next = this.#waiting[this.#first];

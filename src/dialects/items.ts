@@ -36,6 +36,8 @@ export function editedItems(turn: Turn, edit: TurnEdit, write: ItemWriter, relea
 export interface ItemEvents {
   /** The key under which an event names its item's position. */
   indexKey: string;
+  /** The position among the turn's items of the one that an event is about. */
+  positionOf(event: JsonObject): unknown;
   isOpening(event: JsonObject): boolean;
   isClosing(event: JsonObject): boolean;
   eventsFor(item: JsonObject, index: number): JsonObject[];
@@ -45,10 +47,10 @@ export interface ItemEvents {
 export function releasedItemCount(
   held: readonly StreamEvent[],
   streamed: number,
-  { indexKey, isOpening }: ItemEvents,
+  { positionOf, isOpening }: ItemEvents,
 ): number {
   const opening = held.find(({ json }) => json && isOpening(json))?.json;
-  return opening ? Number(opening[indexKey]) : streamed;
+  return opening ? Number(positionOf(opening)) : streamed;
 }
 
 function isEmptiedDelta({ json, isChanged }: StreamEvent): boolean {
@@ -60,13 +62,13 @@ function isEmptiedDelta({ json, isChanged }: StreamEvent): boolean {
 export function itemEvents(
   held: readonly StreamEvent[],
   { sent, edited, released }: { sent: JsonObject[]; edited: JsonObject[]; released: number },
-  format: Omit<ItemEvents, "isOpening">,
+  format: ItemEvents,
 ): OutgoingEvent[] {
   const { indexKey } = format;
   const early: OutgoingEvent[] = [];
   const byItem = new Map<JsonObject | undefined, StreamEvent[]>();
   for (const event of held.filter((kept) => !isEmptiedDelta(kept))) {
-    const index = event.json?.[indexKey];
+    const index = event.json && format.positionOf(event.json);
     if (typeof index === "number" && index >= released) {
       if (!byItem.get(sent[index])?.push(event)) byItem.set(sent[index], [event]);
     } else if (!event.json || !format.isClosing(event.json)) {

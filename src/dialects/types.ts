@@ -28,6 +28,10 @@ export interface Turn {
   slots: Slot[];
   /** Undefined when the reply ended without saying why. */
   stop: Stop | undefined;
+  /** A strict client would not take the stop reason: a stream gave none, or it is that of a turn without calls. */
+  stopFault?: "missing" | "denies-calls" | undefined;
+  /** The reply says that the server does not keep it. */
+  isUnstored?: boolean;
   /** It has signed or encrypted reasoning, which is bound to the calls that follow it. */
   isSigned: boolean;
   /** It asks the client for something that a hidden turn could not answer. */
@@ -72,6 +76,8 @@ export interface EventFacts {
   /** `opening` starts a text that may turn out empty. `stop` says why the model stopped, and `end` is the last event. */
   role?: "opening" | "stop" | "end" | undefined;
   hasCall?: boolean;
+  /** It may have to be written anew, though no call has come. */
+  isFaulty?: boolean;
   slots?: Slot[];
 }
 
@@ -108,6 +114,10 @@ export interface ModelRequest {
   maxOutputTokens: number | undefined;
   /** The server keeps the conversation, so it would not know of anything that we add. */
   isKeptByServer: boolean;
+  /** It names something that only the server has. Otherwise a reply may yet say that nothing is kept. */
+  refersToServer?: boolean;
+  /** Its client cannot answer a call that has no id of its own. */
+  needsCallIds?: boolean;
   /** The id of the reply or the conversation on the server that it goes on from. */
   continues?: string | undefined;
   hasSignedThinking: boolean;

@@ -37,7 +37,7 @@ export type History = readonly (UserMessage | ModelMessage)[];
 /** A call in a reply or a request, with the dialect's own object. In an edit, changed arguments are JSON text. */
 export interface WireCall extends Omit<Call, "result"> {
   id: string | undefined;
-  /** Its fragments came in a way that clients misread, so it is written anew even if it is valid. */
+  /** It came in a way that clients misread, so it is written anew even if it is valid. */
   isGarbledInTransit?: boolean;
   wire: JsonObject;
 }

@@ -102,7 +102,6 @@ export class ModelApi {
       turns,
       prompt,
       isStreamed: request.isStreamed,
-      isKeptByServer: request.isKeptByServer,
     };
   }
 

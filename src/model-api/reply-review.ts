@@ -14,7 +14,7 @@ import type { ModelApiOptions } from "./options.js";
 import type { Upstream } from "./upstream.js";
 
 /** A request whose reply is on the way. */
-export interface PendingRequest extends Pick<ModelRequest, "isStreamed" | "isKeptByServer"> {
+export interface PendingRequest extends Pick<ModelRequest, "isStreamed"> {
   dialect: Dialect;
   /** As it went upstream. */
   body: Uint8Array;
@@ -57,7 +57,8 @@ export class ReplyReview {
 
   #mayRetry(checked: CheckedTurn): boolean {
     const { stop, isSigned, hasForeignItems } = checked.turn;
-    const isPossible = stop === "finished" && !isSigned && !hasForeignItems && !this.request.isKeptByServer;
+    const isPossible =
+      stop === "finished" && !isSigned && !hasForeignItems && !this.request.turns.isKeptByServer(checked.turn);
     return isPossible && this.options.retries !== 0 && firstRefused(checked) !== undefined;
   }
 
@@ -104,7 +105,9 @@ export class ReplyReview {
     const withheld = calls.filter((call) => call.refusal && (this.options.mode === "strict" || wouldDoDamage(call)));
     const passed = calls.filter((call) => !withheld.includes(call)).map((call) => this.#release(call));
     const isUnchanged =
-      passed.length === turn.calls.length && passed.every((call, index) => call === turn.calls[index]);
+      passed.length === turn.calls.length &&
+      passed.every((call, index) => call === turn.calls[index]) &&
+      !this.request.turns.misreportsStop(turn);
     if (isUnchanged || this.isObserving || turn.stop === undefined || turn.stop === "stopped") return undefined;
     for (const { exchange } of withheld) exchange.receipt.noteTold("withheld");
     return editOf(checked, passed, withheld.map(({ refusal }) => `[toolmend] ${refusal?.text}`).join("\n\n"));

@@ -1,4 +1,3 @@
-import { randomInt } from "node:crypto";
 import { isObject, tryParseJson } from "../json/values.js";
 import { isCopied, spellingsOfLeak } from "../leaks/echo.js";
 import type { PlacedLeak, Said } from "../leaks/find-leak.js";
@@ -9,12 +8,10 @@ import { typedArguments } from "../leaks/typed-arguments.js";
 import type { Toolbox } from "../mender/toolbox.js";
 import type { ToolCall } from "../mender/types.js";
 import { clip } from "../text/display.js";
+import { newCallId } from "./call-ids.js";
 import type { Pipeline } from "./pipeline.js";
 import type { JudgedCall } from "./verdict.js";
 
-const ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-/** Mistral takes back only ids of nine letters and digits, and every other provider takes those too. */
-const ID_LENGTH = 9;
 const MAX_CALLS = 128;
 const QUOTED_LENGTH = 2000;
 const MAY_END_UNMARKED_CALL = /[}\])`>;]/;
@@ -35,10 +32,6 @@ export interface LeakSettings {
   toolOutput(): string[];
   /** Mends a call as the caller would one that came as a call. */
   judge(call: ToolCall): JudgedCall;
-}
-
-function newId(): string {
-  return Array.from({ length: ID_LENGTH }, () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)]).join("");
 }
 
 /** Judges the calls that a whole, uncut reply has leaked. Undefined when there are none that we could stand for. */
@@ -69,7 +62,7 @@ function judgeCalls(
   pipeline: Pipeline,
 ): JudgedCall[] | undefined {
   const unreadable = (name: string | undefined, reason: string): JudgedCall => ({
-    call: { name: name ?? "", arguments: clip(said[leak.channel].slice(leak.start), QUOTED_LENGTH), id: newId() },
+    call: { name: name ?? "", arguments: clip(said[leak.channel].slice(leak.start), QUOTED_LENGTH), id: newCallId() },
     wasLeaked: true,
     tool: name === undefined ? undefined : toolbox.find(name)?.tool,
     verdict: { action: pipeline.isObserving ? "send" : "refuse", result: unreadableCall(name, reason) },
@@ -85,7 +78,7 @@ function judgeCalls(
     const judged =
       args instanceof BrokenCall
         ? unreadable(leaked.name, args.reason)
-        : judge({ name: leaked.name, arguments: args, id: newId() });
+        : judge({ name: leaked.name, arguments: args, id: newCallId() });
     const { action, result } = judged.verdict;
     if (result.outcome === "unchecked" && !isObject(tryParseJson(String(args)))) return undefined;
     const isAsWritten = result.outcome === "valid" && !pipeline.isObserving;

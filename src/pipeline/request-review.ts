@@ -37,7 +37,8 @@ export class RequestReview {
     { fieldsOfNewCall = {}, reread, session }: RequestSource,
   ): ReviewedRequest {
     const { pipeline, client, textCalls } = this;
-    const { hasHiddenTools, isKeptByServer, mayCall, maxOutputTokens, chosenTools } = request;
+    const { hasHiddenTools, isKeptByServer, refersToServer, needsCallIds, mayCall, maxOutputTokens, chosenTools } =
+      request;
     const offer = { toolbox: pipeline.tools.toolboxFor(request.tools), hasHiddenTools, client };
     const { conversation, place, edits } = new HistoryWalk(pipeline, this.#receipts, offer, request.history, {
       parties: digest([origin.model, origin.server, origin.client, session]),
@@ -47,7 +48,7 @@ export class RequestReview {
       this.#receipts.findKept(result.id, place)?.receipt.settle(answerTo({ name: "", arguments: {}, result }).failure);
 
     const leakPolicy =
-      textCalls === "off" || !mayCall || isKeptByServer || offer.toolbox.isEmpty ? undefined : textCalls;
+      textCalls === "off" || !mayCall || refersToServer || offer.toolbox.isEmpty ? undefined : textCalls;
     const asked = {
       offer,
       origin,
@@ -56,8 +57,10 @@ export class RequestReview {
       leakPolicy,
       maxOutputTokens,
       chosenTools,
-      isKeptByServer,
       fieldsOfNewCall,
+      isKeptByServer,
+      refersToServer,
+      needsCallIds,
       reread,
     };
     return { edits: pipeline.isObserving ? [] : edits, turns: new TurnReview(pipeline, this.#receipts, asked) };

@@ -7,6 +7,7 @@ import { scanOptionsFor } from "../leaks/find-leak.js";
 import type { LeakPolicy, ScanOptions } from "../leaks/scanning/scanner.js";
 import type { ToolCall } from "../mender/types.js";
 import { argumentsToMend } from "./argument-text.js";
+import { giveOwnIds } from "./call-ids.js";
 import type { CheckedCall, CheckedTurn } from "./checked-turn.js";
 import type { Conversation } from "./conversation.js";
 import type { Offer } from "./judge-call.js";
@@ -18,7 +19,8 @@ import type { JudgedCall } from "./verdict.js";
 import { unchecked } from "./verdict.js";
 
 /** What is kept of a request while its reply is on the way. Its parsed history is too large for that. */
-export interface Asked extends Pick<ModelRequest, "maxOutputTokens" | "chosenTools" | "isKeptByServer"> {
+export interface Asked
+  extends Pick<ModelRequest, "maxOutputTokens" | "chosenTools" | "isKeptByServer" | "refersToServer" | "needsCallIds"> {
   offer: Offer;
   origin: Origin;
   conversation: Conversation;
@@ -58,6 +60,17 @@ export class TurnReview {
     );
   }
 
+  /** Whether the server keeps this turn, and so would not know of one that takes its place. */
+  isKeptByServer({ isUnstored }: Turn): boolean {
+    return this.asked.isKeptByServer && (this.asked.refersToServer === true || !isUnstored);
+  }
+
+  /** Whether the turn's stop reason has to be put right. OpenAI itself says `stop` after a call that the request named. */
+  misreportsStop({ stop, stopFault, calls }: Turn): boolean {
+    if (stop !== "finished") return false;
+    return stopFault === "denies-calls" ? calls.length > 0 && !this.asked.chosenTools : stopFault === "missing";
+  }
+
   /** Counts a call that goes on without being judged. */
   leaveUnchecked(wire: WireCall, reason: string): CheckedCall {
     const call = { name: wire.name, arguments: argumentsToMend(wire), id: wire.id };
@@ -73,6 +86,7 @@ export class TurnReview {
 
   #check(turn: Turn): CheckedTurn {
     const { pipeline, asked } = this;
+    if (asked.needsCallIds && !pipeline.isObserving) giveOwnIds(turn.calls);
     const loaded = (turn.addedTools ?? []).map((spec) => pipeline.tools.toolFor(spec));
     // A retry may call what the turn before it has loaded.
     const offer = { ...asked.offer, toolbox: asked.offer.toolbox.with(loaded) };
@@ -89,6 +103,8 @@ export class TurnReview {
 
   #recover(turn: Turn, offer: Offer): CheckedTurn {
     const { leakPolicy: policy, chosenTools, fieldsOfNewCall, reread } = this.asked;
+    // Text that ends with no stop reason may end in the middle of a call.
+    if (turn.stopFault === "missing" || this.isKeptByServer(turn)) return { turn, calls: [] };
     const asWire = ({ id, name, arguments: args }: ToolCall): WireCall => ({
       id,
       name,

@@ -38,13 +38,23 @@ const quirks = (a) => {
   };
 };
 
+/** These would break a strict client, so they are put right even when the calls are valid. */
+const FAULTY = /no index|stop despite|at index 0|the name/;
+
 describe.each(SHELLS)("%s", (shell) => {
   const way = { shell, stream: true };
 
   test.each(Object.keys(quirks("[]")))("%s", async (quirk) => {
     const clean = quirks('["a"]')[quirk];
     const { ask, post, requests, warnings } = await setUp(way, [clean, quirks('"a"')[quirk]]);
-    expect(await textOf(post())).toBe(clean.join(""));
+    const text = await textOf(post());
+    if (FAULTY.test(quirk))
+      expect(eventsIn(text).map(({ choices }) => choices[0])).toMatchObject([
+        { delta: { tool_calls: [piece(0, "x", "read", '{"paths":["a"]}')] } },
+        { delta: { tool_calls: [piece(1, "y", "read", '{"paths":["b"]}')] } },
+        { finish_reason: "tool_calls" },
+      ]);
+    else expect(text).toBe(clean.join(""));
     expect(await ask()).toMatchObject({
       stop: "tool_calls",
       calls: [

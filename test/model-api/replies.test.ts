@@ -98,7 +98,9 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     ["is an error", (response) => response.writeHead(500).end("{}"), 5],
     [
       "ends before its stop reason",
-      render(way.dialect, { calls: [VALID] }, true, 2).filter((event) => !STOP_EVENT.test(event)),
+      render(way.dialect, { calls: [VALID] }, true, 2).filter(
+        (event) => !STOP_EVENT.test(event) && !event.includes("[DONE]"),
+      ),
       expect.any(Number),
     ],
     ["is unreadable", "<html>", 5],

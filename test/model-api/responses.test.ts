@@ -119,6 +119,20 @@ describe.each(SHELLS.flatMap((shell) => [false, true].map((stream) => ({ shell, 
       expect([argsOf(await ask({ extra })), requests.length]).toEqual([[RIGHT, { head: 1 }], 1]);
     });
 
+    test("a reply that says `store: false` is asked for again, unless the request refers to the server", async () => {
+      const unstored = (reply) => {
+        const sent = render(dialect, reply, way.stream);
+        const mark = (text) => text.replace('"object":"response"', '"store":false,$&');
+        return way.stream ? [mark(sent[0]), ...sent.slice(1)] : mark(sent);
+      };
+      const leak = { text: `<tool_call>{"name":"read","arguments":${VALID.args}}</tool_call>` };
+      for (const first of [{ calls: [HOPELESS] }, leak]) {
+        const script = [unstored(first), { calls: [VALID] }];
+        expect(argsOf(await (await setUp(way, script)).ask({ extra: { store: undefined } }))).toEqual([RIGHT]);
+        expect(argsOf(await (await setUp(way, script)).ask({ extra: { conversation: "c" } }))).not.toEqual([RIGHT]);
+      }
+    });
+
     test("a retry's call comes with its reasoning, and reasoning with no content is not sent back", async () => {
       const { ask, requests } = await setUp(way, [
         replyOf({ type: "reasoning", id: "rs_0", summary: [] }, item(HOPELESS)),
@@ -177,7 +191,7 @@ describe("a stream", () => {
     ["start at 1", [1, 2]],
     ["are missing", [undefined, undefined]],
     ["are all 0", [0, 0]],
-  ])("whose positions %s goes on as it is, so that no call is lost or runs twice", async (_, positions) => {
+  ])("whose positions %s has each call repaired, and none lost or doubled", async (_, positions) => {
     const items = [item(REPAIRABLE, "x"), item(REPAIRABLE, "y")];
     for (const phases of [["added", "done"], ["done"]]) {
       const events = [
@@ -185,11 +199,44 @@ describe("a stream", () => {
         ...items.flatMap((one, at) => phases.map((phase) => itemEvent(phase, positions[at], one))),
         completed(items),
       ];
-      expect(await through([events])).toEqual({
-        text: events.join(""),
-        warnings: [expect.stringContaining("in order")],
-      });
+      const { text, warnings } = await through([events]);
+      expect([doneItems(text), warnings]).toMatchObject([[item(VALID, "x"), item(VALID, "y")], []]);
     }
+  });
+
+  test.each([
+    ["begins twice", [itemEvent("added", 0, item(REPAIRABLE)), itemEvent("added", 0, item(REPAIRABLE))]],
+    ["ends under another id", [itemEvent("added", 0, item(REPAIRABLE)), itemEvent("done", 0, item(REPAIRABLE, "y"))]],
+  ])("in which a call %s goes on as it is", async (words, middle) => {
+    const events = [CREATED, ...middle, completed([item(REPAIRABLE)])];
+    expect(await through([events])).toEqual({ text: events.join(""), warnings: [expect.stringContaining(words)] });
+  });
+
+  test.each([
+    ["a new id in each event", (serial) => `id_${serial}`],
+    ["one id for all items", () => "same"],
+  ])("with %s is placed by its numbers", async (_, idAt) => {
+    const sent = render(dialect, { text: "Hi", calls: [REPAIRABLE, VALID] }, true);
+    const events = sent.map((text, serial) => text.replace(/"(item_id|id)":"\w+"/g, `"$1":"${idAt(serial)}"`));
+    expect(doneItems((await through([events])).text)).toMatchObject([
+      { content: [{ text: "Hi" }] },
+      { call_id: "call_1_0", arguments: VALID.args },
+      { call_id: "call_1_1", arguments: VALID.args },
+    ]);
+  });
+
+  test("in which a tool search changes its call's id is still checked", async () => {
+    const search = (call_id) => ({ type: "tool_search_call", id: "ts", call_id, execution: "server" });
+    const { text, warnings } = await through([
+      [
+        CREATED,
+        itemEvent("added", 0, search("a")),
+        itemEvent("done", 0, search("b")),
+        itemEvent("done", 1, item(REPAIRABLE)),
+        completed([search("b"), item(REPAIRABLE)]),
+      ],
+    ]);
+    expect([doneItems(text), warnings]).toMatchObject([[search("b"), item(VALID)], []]);
   });
 
   test.each([event("response.failed", { response: { status: "failed" } }), event("error", { message: "no" })])(

@@ -1,7 +1,7 @@
 import type { WireCall } from "../../history/types.js";
 import type { JsonObject } from "../../json/values.js";
 import { asString } from "../../json/values.js";
-import { argumentObject } from "../fields.js";
+import { argumentObject, isSeal } from "../fields.js";
 import type { ItemWriter } from "../items.js";
 
 /** The call that a block is, if the client is to run it. In a stream, its input is still the model's text. */
@@ -10,8 +10,8 @@ export function anthropicCall(wire: JsonObject): WireCall | undefined {
   return { id: asString(wire.id), name: asString(wire.name) ?? "", arguments: wire.input, wire };
 }
 
-export function isSignedThinking({ type, signature }: JsonObject): boolean {
-  return type === "redacted_thinking" || (type === "thinking" && Boolean(signature));
+export function isSignedThinking({ type, signature, thinking }: JsonObject): boolean {
+  return type === "redacted_thinking" || (type === "thinking" && isSeal(signature, thinking));
 }
 
 export const anthropicBlocks: ItemWriter = {

@@ -24,6 +24,7 @@ export function anthropicReply(blocks: JsonObject[], stopReason: unknown, usage:
     calls: blocks.flatMap((block) => anthropicCall(block) ?? []),
     slots: blocks.flatMap((block) => anthropicSlots(block, counter)),
     stop: stopReason ? (STOPS[String(stopReason)] ?? "stopped") : undefined,
+    stopFault: stopReason === "end_turn" ? "denies-calls" : undefined,
     isSigned: blocks.some(isSignedThinking),
     hasForeignItems: blocks.some(
       ({ type }) => type !== "text" && type !== "tool_use" && !String(type).endsWith("thinking"),

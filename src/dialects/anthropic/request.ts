@@ -61,6 +61,7 @@ export function readAnthropicRequest(body: JsonObject): ModelRequest | undefined
     maxOutputTokens: asCount(body.max_tokens),
     isKeptByServer: false,
     hasSignedThinking,
+    needsCallIds: true,
     mayCall: asObject(body.tool_choice).type !== "none" && !(asObject(body.output_config).format ?? body.output_format),
     chosenTools: toolsChosenBy(body.tool_choice),
     history: builder.history,

@@ -11,6 +11,7 @@ import { anthropicReply, anthropicSlots, anthropicStopReason } from "./reply.js"
 
 const EVENTS: ItemEvents = {
   indexKey: "index",
+  positionOf: ({ index }) => index,
   isOpening: ({ type }) => type === "content_block_start",
   isClosing: ({ type }) => type === "message_delta" || type === "message_stop",
   eventsFor(block, index) {

@@ -20,7 +20,7 @@ export function chatCalls(message: JsonObject): WireCall[] {
 
 export function writeChatCall(call: WireCall): JsonObject {
   const { index: _index, ...wire } = call.wire;
-  if (call.isFreeText) return wire;
+  if (call.isFreeText) return { ...wire, id: call.id };
   return {
     ...wire,
     id: call.id,

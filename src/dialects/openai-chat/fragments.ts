@@ -13,6 +13,8 @@ interface PartialCall {
   object: unknown;
   /** Whatever else its fragments had, such as a signature. */
   others: JsonObject;
+  /** Its id or its name came late, its name came twice, or it has the place of another call. */
+  isMisframed: boolean;
 }
 
 /** Whether a fragment with a name starts another call, though its index is that of `call` or it has none. */
@@ -56,8 +58,11 @@ function isCumulative(pieces: readonly string[]): boolean {
 /** Joins the fragments of streamed calls, in whichever way a "compatible" server splits them. */
 export class CallFragments {
   readonly #calls: PartialCall[] = [];
+  /** Where a strict client would put the calls. */
+  readonly #places = new Set<unknown>();
 
-  add({ index, id: sentId, function: fn, custom, type: _type, ...others }: JsonObject): void {
+  /** `position` is the fragment's within its delta. */
+  add({ index, id: sentId, function: fn, custom, type: _type, ...others }: JsonObject, position: number): void {
     const { name: sentName, arguments: args, input } = asObject(fn ?? custom);
     const [id, name, piece] = [asString(sentId) || undefined, asString(sentName) ?? "", args ?? input ?? undefined];
     let call =
@@ -65,9 +70,20 @@ export class CallFragments {
         ? this.#calls.findLast((known) => known.index === index)
         : (this.#calls.findLast((known) => id !== undefined && known.id === id) ?? this.#calls.at(-1));
     if (!call || (name !== "" && startsAnother(call, id, name, piece))) {
-      call = { index, id, name, isFreeText: isObject(custom) && !fn, pieces: [], object: undefined, others: {} };
+      const isMisframed = !id || !name || this.#places.has(index ?? position);
+      call = {
+        index,
+        id,
+        name,
+        isFreeText: isObject(custom) && !fn,
+        pieces: [],
+        object: undefined,
+        others: {},
+        isMisframed,
+      };
       this.#calls.push(call);
-    }
+      this.#places.add(index ?? position);
+    } else if (name !== "") call.isMisframed = true;
     call.id ??= id;
     call.name ||= name;
     if (typeof piece !== "string") call.object ??= piece;
@@ -76,9 +92,10 @@ export class CallFragments {
   }
 
   calls(): WireCall[] {
-    return this.#calls.map(({ id, name, isFreeText, pieces, object, others }) => {
-      const isGarbledInTransit = !isFreeText && isCumulative(pieces);
-      const args = object ?? (isGarbledInTransit ? pieces.at(-1) : pieces.join(""));
+    return this.#calls.map(({ id, name, isFreeText, pieces, object, others, isMisframed }) => {
+      const isRepeated = !isFreeText && isCumulative(pieces);
+      const isGarbledInTransit = isRepeated || isMisframed;
+      const args = object ?? (isRepeated ? pieces.at(-1) : pieces.join(""));
       const body = isFreeText
         ? { type: "custom", custom: { name, input: args } }
         : { type: "function", function: { name, arguments: args } };

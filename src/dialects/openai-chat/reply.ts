@@ -1,19 +1,10 @@
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, asString, objectsIn } from "../../json/values.js";
-import { asCount, withMoreTokens } from "../fields.js";
+import { asCount, isSeal, withMoreTokens } from "../fields.js";
 import { SlotCounter, textIn } from "../slots.js";
-import type { ModelReply, ReplyEdit, Slot, Stop, Turn, TurnEdit } from "../types.js";
+import type { ModelReply, ReplyEdit, Slot, Turn, TurnEdit } from "../types.js";
 import { chatCalls, writeChatCall } from "./calls.js";
-
-const STOPS: Record<string, Stop> = {
-  length: "cut-off",
-  max_tokens: "cut-off",
-  model_length: "cut-off",
-  content_filter: "stopped",
-  error: "stopped",
-  abort: "stopped",
-  insufficient_system_resource: "stopped",
-};
+import { chatFinishReason, chatStop, deniesCalls, finishReasonIn } from "./stops.js";
 
 export const REASONING_KEYS = ["reasoning_content", "reasoning"];
 
@@ -21,13 +12,22 @@ export const REASONING_KEYS = ["reasoning_content", "reasoning"];
 export function signedReasoningIn(message: JsonObject): JsonObject[] {
   if (!message.reasoning_details && !message.thinking_blocks) return [];
   return [...objectsIn(message.reasoning_details), ...objectsIn(message.thinking_blocks)].filter(
-    (block) => block.signature || block.data,
+    (block) => isSeal(block.signature, block.text ?? block.thinking) || block.data,
   );
+}
+
+/** Mistral's content may be a list of parts, with its thinking as a further list in one of them. */
+function contentSlots(message: JsonObject, counter: SlotCounter): Slot[] {
+  if (!Array.isArray(message.content)) return counter.next(message, "content", "text");
+  return objectsIn(message.content).flatMap((part) => [
+    ...objectsIn(part.thinking).flatMap((thought) => counter.next(thought, "text", "reasoning")),
+    ...counter.next(part, "text", "text"),
+  ]);
 }
 
 /** The text and reasoning of a message or a delta. Some servers send the reasoning under both of its keys. */
 export function chatSlots(message: JsonObject, counter: SlotCounter): Slot[] {
-  const text = counter.next(message, "content", "text");
+  const text = contentSlots(message, counter);
   if (!message.reasoning_content && !message.reasoning) return text;
   const [key, twin] = REASONING_KEYS.filter((name) => asString(message[name]));
   const [first] = key === undefined ? [] : counter.next(message, key, "reasoning");
@@ -37,11 +37,12 @@ export function chatSlots(message: JsonObject, counter: SlotCounter): Slot[] {
     : [first, ...text];
 }
 
-export function chatTurn(message: JsonObject, finishReason: unknown, calls = chatCalls(message)): Turn {
+export function chatTurn(message: JsonObject, finishReason: string | undefined, calls = chatCalls(message)): Turn {
   return {
     calls,
     slots: chatSlots(message, new SlotCounter()),
-    stop: finishReason ? (STOPS[String(finishReason)] ?? "finished") : undefined,
+    stop: finishReason === undefined ? undefined : chatStop(finishReason),
+    stopFault: finishReason !== undefined && deniesCalls(finishReason) ? "denies-calls" : undefined,
     isSigned: signedReasoningIn(message).length > 0,
     items: [message],
   };
@@ -56,13 +57,11 @@ export function readChatReply({ choices, usage }: JsonObject): ModelReply | unde
   if (!Array.isArray(choices)) return undefined;
   // A whole reply has ended, whether or not it says why.
   return chatReply(
-    choices.map(asObject).map(({ message, finish_reason }) => chatTurn(asObject(message), finish_reason ?? "stop")),
+    choices
+      .map(asObject)
+      .map(({ message, finish_reason }) => chatTurn(asObject(message), finishReasonIn(finish_reason) ?? "stop")),
     usage,
   );
-}
-
-export function chatFinishReason(sent: unknown, { calls }: TurnEdit): unknown {
-  return STOPS[String(sent)] ? sent : calls.length > 0 ? "tool_calls" : "stop";
 }
 
 export function withMoreChatTokens(body: JsonObject, { extraOutputTokens }: ReplyEdit): JsonObject {
@@ -83,10 +82,13 @@ export function editedMessage(message: JsonObject, edit: TurnEdit): JsonObject {
   const { tool_calls: _sent, ...rest } = message;
   const { content } = message;
   const text = Array.isArray(content)
-    ? [...content, ...(edit.addedText ? [{ type: "text", text: edit.addedText }] : [])]
+    ? [
+        ...content.filter((part) => asObject(part).text !== ""),
+        ...(edit.addedText ? [{ type: "text", text: edit.addedText }] : []),
+      ]
     : (asString(content) ?? "") + edit.addedText;
   const calls = edit.calls.length > 0 && { tool_calls: edit.calls.map(writeChatCall) };
-  return { ...rest, content: calls && text === "" ? null : text, ...carriedReasoning(edit), ...calls };
+  return { ...rest, content: calls && text.length === 0 ? null : text, ...carriedReasoning(edit), ...calls };
 }
 
 export function writeChatReply(body: JsonObject, _reply: ModelReply, edit: ReplyEdit): JsonObject {

@@ -39,6 +39,7 @@ export function readChatRequest(body: JsonObject): ModelRequest | undefined {
     maxOutputTokens: asCount(body.max_completion_tokens ?? body.max_tokens),
     isKeptByServer: false,
     hasSignedThinking,
+    needsCallIds: true,
     mayCall:
       (body.n ?? 1) === 1 && body.tool_choice !== "none" && (asObject(body.response_format).type ?? "text") === "text",
     chosenTools: toolsChosenBy(body.tool_choice),

@@ -1,28 +1,28 @@
 import type { JsonObject } from "../../json/values.js";
-import { asArray, asObject, isEmpty, objectsIn } from "../../json/values.js";
+import { asArray, asObject, isEmpty, isObject, objectsIn, tryParseJson } from "../../json/values.js";
 import type { StreamEvent } from "../framing.js";
-import { SlotCounter } from "../slots.js";
-import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream, TurnEdit } from "../types.js";
+import { SlotCounter, saidIn } from "../slots.js";
+import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream, Turn, TurnEdit } from "../types.js";
 import { writeChatCall } from "./calls.js";
+import { MessageDeltas } from "./deltas.js";
 import { CallFragments } from "./fragments.js";
-import {
-  carriedReasoning,
-  chatFinishReason,
-  chatReply,
-  chatSlots,
-  chatTurn,
-  REASONING_KEYS,
-  withMoreChatTokens,
-} from "./reply.js";
+import { carriedReasoning, chatReply, chatSlots, chatTurn, withMoreChatTokens } from "./reply.js";
+import { chatFinishReason, finishReasonIn } from "./stops.js";
 
 interface PartialChoice {
-  message: JsonObject;
+  deltas: MessageDeltas;
   fragments: CallFragments;
-  finishReason: unknown;
+  finishReason: string | undefined;
 }
 
-const TEXT_KEYS = ["content", ...REASONING_KEYS];
-const LIST_KEYS = ["reasoning_details", "thinking_blocks"];
+/** Whether a turn that gave no stop reason has plainly come to its end. A call that may be cut off has not. */
+function looksWhole({ calls, slots }: Turn): boolean {
+  const last = calls.at(-1);
+  if (!last) return saidIn(slots).text.trim() !== "";
+  return isObject(
+    typeof last.arguments === "string" && !last.isFreeText ? tryParseJson(last.arguments) : last.arguments,
+  );
+}
 
 export class ChatStream implements ReplyStream {
   readonly #choices = new Map<unknown, PartialChoice>();
@@ -30,9 +30,14 @@ export class ChatStream implements ReplyStream {
   #head: JsonObject = {};
   #usage: unknown;
   #hasFailed = false;
+  #hasLastMark = false;
 
   read({ json, isLastMark }: StreamEvent): EventFacts {
-    if (!json) return { role: isLastMark ? "end" : undefined };
+    if (isLastMark) {
+      this.#hasLastMark = true;
+      return { role: "end", isFaulty: !this.#haveAllStopped };
+    }
+    if (!json) return {};
     this.#usage = json.usage ?? this.#usage;
     if (json.error) {
       this.#hasFailed = true;
@@ -43,38 +48,37 @@ export class ChatStream implements ReplyStream {
       this.#head = json;
       const choice = this.#choiceAt(index ?? 0);
       const parts = asObject(delta);
-      this.#take(parts, choice);
+      choice.deltas.add(parts);
+      if (parts.tool_calls)
+        objectsIn(parts.tool_calls).forEach((fragment, position) => void choice.fragments.add(fragment, position));
       if (this.#choices.size === 1) facts.slots = chatSlots(parts, this.#counter);
       if (asArray(parts.tool_calls).length > 0) facts.hasCall = true;
-      choice.finishReason ||= finish_reason;
-      if (finish_reason && [...this.#choices.values()].every(({ finishReason }) => finishReason)) facts.role = "stop";
+      const reason = finishReasonIn(finish_reason);
+      choice.finishReason ??= reason;
+      if (reason && this.#haveAllStopped) facts.role = "stop";
     }
     return facts;
+  }
+
+  get #haveAllStopped(): boolean {
+    return [...this.#choices.values()].every(({ finishReason }) => finishReason);
   }
 
   #choiceAt(index: unknown): PartialChoice {
     let choice = this.#choices.get(index);
     if (!choice) {
-      choice = { message: { role: "assistant" }, fragments: new CallFragments(), finishReason: undefined };
+      choice = { deltas: new MessageDeltas(), fragments: new CallFragments(), finishReason: undefined };
       this.#choices.set(index, choice);
     }
     return choice;
   }
 
-  #take(delta: JsonObject, { message, fragments }: PartialChoice): void {
-    for (const key of TEXT_KEYS) if (typeof delta[key] === "string") message[key] = (message[key] ?? "") + delta[key];
-    for (const key of LIST_KEYS) {
-      if (!Array.isArray(delta[key])) continue;
-      message[key] ??= [];
-      for (const block of delta[key]) (message[key] as unknown[]).push(block);
-    }
-    if (delta.tool_calls) for (const fragment of objectsIn(delta.tool_calls)) fragments.add(fragment);
-  }
-
   reply(): ModelReply {
-    const turns = [...this.#choices.values()].map(({ message, fragments, finishReason }) =>
-      chatTurn(message, this.#hasFailed ? "error" : finishReason, fragments.calls()),
-    );
+    const turns = [...this.#choices.values()].map(({ deltas, fragments, finishReason }): Turn => {
+      const turn = chatTurn(deltas.message(), this.#hasFailed ? "error" : finishReason, fragments.calls());
+      const lacksOnlyReason = turn.stop === undefined && this.#hasLastMark && looksWhole(turn);
+      return lacksOnlyReason ? { ...turn, stop: "finished", stopFault: "missing" } : turn;
+    });
     return chatReply(turns, this.#usage);
   }
 
@@ -82,15 +86,15 @@ export class ChatStream implements ReplyStream {
     return this.#chunk(0, {});
   }
 
-  #chunk(index: unknown, delta: JsonObject): JsonObject {
+  #chunk(index: unknown, delta: JsonObject, finish_reason: string | null = null): JsonObject {
     const { id, object, created, model } = this.#head;
-    return { id, object, created, model, choices: [{ index, delta, finish_reason: null }] };
+    return { id, object, created, model, choices: [{ index, delta, finish_reason }] };
   }
 
   rewrite(held: readonly StreamEvent[], _reply: ModelReply, edit: ReplyEdit): OutgoingEvent[] {
     const edits = new Map([...this.#choices.keys()].map((index, position) => [index, edit.turns[position]]));
     const finished = new Set<unknown>();
-    return held.flatMap((event): OutgoingEvent[] => {
+    return this.#withMissingStops(held, edits).flatMap((event): OutgoingEvent[] => {
       const { json } = event;
       if (!json) return [event];
       const sent = objectsIn(json.choices);
@@ -104,7 +108,7 @@ export class ChatStream implements ReplyStream {
         if (!turn) return [choice];
         const { tool_calls: _fragments, ...delta } = asObject(choice.delta);
         const hasMore = Object.values(delta).some((value) => !isEmpty(value));
-        if (!choice.finish_reason) return hasMore ? [{ ...choice, delta }] : [];
+        if (!finishReasonIn(choice.finish_reason)) return hasMore ? [{ ...choice, delta }] : [];
         if (hasMore) before.push(this.#chunk(index, delta));
         if (!finished.has(index)) before.push(...deltasFor(turn).map((added) => this.#chunk(index, added)));
         finished.add(index);
@@ -113,6 +117,14 @@ export class ChatStream implements ReplyStream {
       const own = choices.length > 0 || json.usage ? [withMoreChatTokens({ ...json, choices }, edit)] : [];
       return [...before, ...own].map((fresh) => ({ fresh }));
     });
+  }
+
+  /** The events, with a stop reason before the last mark for each edited choice that gave none. */
+  #withMissingStops(held: readonly StreamEvent[], edits: Map<unknown, TurnEdit | undefined>): StreamEvent[] {
+    const stops = [...this.#choices]
+      .filter(([index, { finishReason }]) => !finishReason && edits.get(index))
+      .map(([index]) => ({ bytes: Buffer.alloc(0), json: this.#chunk(index, {}, "stop") }));
+    return held.flatMap((event) => (event.isLastMark ? [...stops.splice(0), event] : event));
   }
 }
 

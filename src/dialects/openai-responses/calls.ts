@@ -25,7 +25,7 @@ export function toolsAddedBy(item: JsonObject): unknown[] {
 
 export const responsesItems: ItemWriter = {
   call(call) {
-    if (call.isFreeText) return call.wire;
+    if (call.isFreeText) return { ...call.wire, call_id: call.id };
     const { namespace: _sent, ...wire } = call.wire;
     return {
       id: `fc_${call.id}`,

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../json/values.js";
 import { asObject, asString, objectsIn } from "../../json/values.js";
 import { toolSpecsIn } from "../../mender/tool-definition.js";
-import { asCount, contentText, withMoreTokens } from "../fields.js";
+import { asCount, contentText, isSeal, withMoreTokens } from "../fields.js";
 import { editedItems } from "../items.js";
 import { SlotCounter } from "../slots.js";
 import type { Channel, ModelReply, ReplyEdit, Stop, Turn } from "../types.js";
@@ -20,6 +20,10 @@ const PART_CHANNELS: Record<string, Channel> = { output_text: "text", reasoning_
 
 export function channelOfPart(part: JsonObject): Channel | undefined {
   return PART_CHANNELS[String(part.type)];
+}
+
+function isSealed({ type, encrypted_content, summary, content }: JsonObject): boolean {
+  return type === "reasoning" && isSeal(encrypted_content, contentText(summary) || contentText(content));
 }
 
 function stopOf({ status, incomplete_details: details }: JsonObject, items: readonly JsonObject[]): Stop {
@@ -43,7 +47,8 @@ export function responsesReply(items: JsonObject[], response: JsonObject | undef
         return channel ? counter.next(part, "text", channel) : [];
       }),
     stop: response && stopOf(response, items),
-    isSigned: items.some(({ type, encrypted_content }) => type === "reasoning" && Boolean(encrypted_content)),
+    isSigned: items.some(isSealed),
+    isUnstored: response?.store === false,
     hasForeignItems: items.some(({ type, execution }) => !REPLAYABLE.has(String(type)) && execution !== "server"),
     addedTools: toolSpecsIn(items.flatMap(toolsAddedBy)),
     items,

@@ -56,6 +56,8 @@ export function readResponsesRequest(body: JsonObject): ModelRequest | undefined
       tools.some(findsOtherTools),
     maxOutputTokens: asCount(body.max_output_tokens),
     isKeptByServer: refersToServer || body.store !== false,
+    refersToServer,
+    needsCallIds: true,
     continues: asString(body.previous_response_id ?? asObject(body.conversation).id ?? body.conversation),
     hasSignedThinking: false,
     mayCall: body.tool_choice !== "none" && (asObject(asObject(body.text).format).type ?? "text") === "text",

@@ -8,11 +8,12 @@ import { SlotCounter } from "../slots.js";
 import type { Channel, EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream, Slot } from "../types.js";
 import { responsesCall, responsesItems } from "./calls.js";
 import { channelOfPart, responsesReply, withOutput } from "./reply.js";
+import { type StreamedItem, StreamedItems } from "./streamed-items.js";
 
 const ENDINGS = new Set(["response.completed", "response.incomplete", "response.failed", "error"]);
 const TEXT_EVENT = /^response\.(output_text|reasoning_text)\.(delta|done)$/;
 
-const EVENTS: Omit<ItemEvents, "isOpening"> = {
+const EVENTS: Omit<ItemEvents, "positionOf" | "isOpening"> = {
   indexKey: "output_index",
   isClosing: ({ type }) => ENDINGS.has(String(type)),
   eventsFor(item, output_index) {
@@ -56,34 +57,41 @@ function contentEvents(item: JsonObject): [blank: JsonObject, events: [type: str
 }
 
 export class ResponsesStream implements ReplyStream {
-  readonly #items: JsonObject[] = [];
+  readonly #items = new StreamedItems();
+  readonly #positions = new WeakMap<JsonObject, number>();
   readonly #counter = new SlotCounter();
   /** Where each part's text starts in its channel. The dialect repeats that text in three more events. */
   readonly #partStarts = new Map<string, number>();
   /** The first event of each item. Some servers send only the closing one. */
   readonly #openings = new WeakSet<JsonObject>();
   #response: JsonObject | undefined;
+  /** As the first event says. The last need not say it again. */
+  #store: unknown;
 
   read({ json: event }: StreamEvent): EventFacts {
     if (!event) return {};
-    const { type, output_index: index } = event;
+    const { type } = event;
+    if (type === "response.created") this.#store = asObject(event.response).store;
     if (ENDINGS.has(String(type))) {
       this.#response = {
         status: type === "response.completed" ? "completed" : type === "response.incomplete" ? "incomplete" : "failed",
+        store: this.#store,
         ...asObject(event.response),
       };
       return { role: "end", hasCall: objectsIn(this.#response.output).some(responsesCall) };
     }
     if (isObject(event.item)) return this.#readItem(event, event.item);
-    const item = typeof index === "number" && this.#items[index];
-    if (!item) return {};
+    const streamed = this.#items.find(event);
+    if (!streamed) return {};
+    const { item, position: index } = streamed;
+    this.#positions.set(event, index);
     if (responsesCall(item)) {
       const key = item.type === "function_call" ? "arguments" : "input";
       item[key] = event[key] ?? (asString(item[key]) ?? "") + (asString(event.delta) ?? "");
       return { hasCall: true };
     }
     const [, partType, phase] = TEXT_EVENT.exec(String(type)) ?? [];
-    if (phase === "delta") return { slots: this.#readDelta(event, item, partType as string) };
+    if (phase === "delta") return { slots: this.#readDelta(event, streamed, partType as string) };
     const part = asObject(event.part);
     if (type === "response.content_part.added") return { role: part.type === "output_text" ? "opening" : undefined };
     return {
@@ -97,14 +105,11 @@ export class ResponsesStream implements ReplyStream {
   }
 
   #readItem(event: JsonObject, item: JsonObject): EventFacts {
-    const [index, isDone] = [event.output_index as number, event.type === "response.output_item.done"];
-    const known = this.#items[index];
-    // Written anew, a call that we have misplaced would be lost or would run twice.
-    if (index === this.#items.length) this.#openings.add(event);
-    else if (!known || !isDone || (known.call_id && known.call_id !== item.call_id))
-      throw new Error("the stream's items are not numbered in order");
-    // Deltas are added to a copy, since the event may have to be written out again.
-    this.#items[index] = isDone ? item : structuredClone(item);
+    const isDone = event.type === "response.output_item.done";
+    const { streamed, isNew } = this.#items.take(item, event.output_index, isDone);
+    const index = streamed.position;
+    this.#positions.set(event, index);
+    if (isNew) this.#openings.add(event);
     if (responsesCall(item)) return { hasCall: true };
     if (!isDone) return { role: item.type === "message" ? "opening" : undefined };
     return {
@@ -114,7 +119,7 @@ export class ResponsesStream implements ReplyStream {
     };
   }
 
-  #readDelta(event: JsonObject, item: JsonObject, type: string): Slot[] {
+  #readDelta(event: JsonObject, { item, position: index }: StreamedItem, type: string): Slot[] {
     const position = Math.min(asCount(event.content_index) ?? 0, asArray(item.content).length);
     const content = asArray(item.content);
     item.content = content;
@@ -123,7 +128,7 @@ export class ResponsesStream implements ReplyStream {
       text: (asString(asObject(content[position]).text) ?? "") + (asString(event.delta) ?? ""),
     };
     const slots = this.#counter.next(event, "delta", channelOfPart({ type }) as Channel);
-    const key = `${event.output_index} ${position}`;
+    const key = `${index} ${position}`;
     if (slots[0] && !this.#partStarts.has(key)) this.#partStarts.set(key, slots[0].start);
     return slots;
   }
@@ -138,9 +143,7 @@ export class ResponsesStream implements ReplyStream {
   }
 
   reply(): ModelReply {
-    // Some servers give an item in the last event alone, and Codex asks for that event to hold none.
-    const unstreamed = objectsIn(this.#response?.output).slice(this.#items.length);
-    return responsesReply([...this.#items, ...unstreamed], this.#response);
+    return responsesReply(this.#items.completedBy(objectsIn(this.#response?.output)), this.#response);
   }
 
   keepAlive(): JsonObject {
@@ -157,13 +160,15 @@ export class ResponsesStream implements ReplyStream {
         event === ending ? { fresh: { ...event.json, response: withOutput(response, response.output, edit) } } : event,
       );
 
-    const released = releasedItemCount(held, this.#items.length, {
+    const format: ItemEvents = {
       ...EVENTS,
+      positionOf: (event) => this.#positions.get(event),
       isOpening: (event) => this.#openings.has(event),
-    });
+    };
+    const released = releasedItemCount(held, this.#items.all.length, format);
     const edited = editedItems(turn, turnEdit, responsesItems, released);
     const events = [
-      ...itemEvents(held, { sent: turn.items, edited, released }, EVENTS),
+      ...itemEvents(held, { sent: turn.items, edited, released }, format),
       { fresh: { ...ending.json, response: withOutput(response, edited, edit) } },
       ...held.filter(({ isLastMark }) => isLastMark),
     ];
