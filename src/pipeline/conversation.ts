@@ -19,6 +19,8 @@ const REMEMBERED = 64;
 export class Conversation {
   /** How many calls have been answered. */
   answers = 0;
+  /** Stands for it in a receipt, which outlives it and must not keep its results alive. */
+  readonly identity = {};
   #answersBeforeUser = 0;
   readonly #streak = new FailingStreak();
   readonly #repetition = new Repetition();

@@ -44,3 +44,19 @@ test("valid calls that are never answered are let go", async () => {
     await post(send, { model: "m", messages: [], tools });`);
   expect(kept).toBeLessThan(25);
 });
+
+test("a receipt does not keep its request's results alive", async () => {
+  const megabytes = await printedBy(`
+    const call = { id: "call_0", type: "function", function: { name: "read", arguments: "{}" } };
+    const fetch = async () => Response.json({ choices: [{ message: { tool_calls: [call] }, finish_reason: "tool_calls" }] });
+    const send = repairFetch({ fetch, store: "off" });
+    const tools = [{ type: "function", function: { name: "read", parameters: { type: "object" } } }];
+    const result = { role: "tool", tool_call_id: "call_0", content: "word ".repeat(400_000) };
+    const body = { model: "m", tools, messages: [{ role: "assistant", tool_calls: [call] }, result] };
+    const used = () => gc() ?? process.memoryUsage().heapUsed / 1e6;
+    const before = used();
+    for (let count = 0; count < 40; count++) await post(send, body);
+    console.log(used() - before);
+    await post(send, body);`);
+  expect(megabytes).toBeLessThan(40);
+});
