@@ -17,6 +17,8 @@ export interface Addresses {
   to(address: string, source: string): string;
   /** The address that leads to `--upstream`, if that was given. */
   toUpstream(style: BaseStyle): string | undefined;
+  /** Like `to`, for Ollama's own API. No other server has that, so `--upstream` counts only if it is an Ollama. */
+  toOllama(address: string, source: string): string;
 }
 
 /** What an agent is about to be started with. */

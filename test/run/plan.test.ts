@@ -71,6 +71,27 @@ describe("any program", () => {
     expect(plan("app", { files }).variable("OPENAI_BASE_URL")).toBe(A);
   });
 
+  test.each([
+    ["nothing is set", {}, "http://127.0.0.1:11434/"],
+    ["a .env file names it", { files: { "p/.env": "OLLAMA_HOST=box.test" } }, "http://box.test:11434/"],
+    ["--upstream has its port", { upstream: "http://box.test:11434/v1" }, "http://box.test:11434/"],
+  ])("Ollama is redirected when %s", async (_, setting, address) => {
+    const { routes, env } = plan("app", setting);
+    expect((await routes.find(env.OLLAMA_HOST.slice(GATEWAY.length))).upstream.href).toBe(address);
+  });
+
+  test.each([
+    [{ env: { OLLAMA_HOST: "no such:thing" } }, "not an http"],
+    [{ env: { OLLAMA_API_KEY: "k" }, files: { "p/.env": "OLLAMA_HOST=box.test" } }, "exported key"],
+  ])("a doubtful OLLAMA_HOST stays, and the other providers are still redirected: %j", ({ env, files }, cause) => {
+    const run = plan("app", { env: { ...env, OPENAI_BASE_URL: A }, files });
+    expect([run.env.OLLAMA_HOST, run.variable("OPENAI_BASE_URL"), run.warnings]).toEqual([
+      env.OLLAMA_HOST,
+      A,
+      [expect.stringContaining(cause)],
+    ]);
+  });
+
   test("a lone CR ends a line", () => {
     expect(
       plan("app", { files: { "p/.env": `OPENAI_BASE_URL=${A}\rOPENAI_API_KEY=k` } }).variable("OPENAI_BASE_URL"),
@@ -249,7 +270,9 @@ test.each([
   const { words, env, warnings } = plan(command, setup);
   expect(warnings).toEqual([expect.stringMatching(advice)]);
   expect(warnings[0]).not.toContain("secret");
-  expect([words.join(" "), env]).toEqual([command, "env" in setup ? setup.env : {}]);
+  // A program that we do not know may still be a client of Ollama.
+  const { OLLAMA_HOST: _route, ...others } = env;
+  expect([words.join(" "), command === "app" ? others : env]).toEqual([command, "env" in setup ? setup.env : {}]);
 });
 
 test("loopback joins the hosts that go round a proxy", () => {

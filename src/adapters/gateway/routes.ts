@@ -8,7 +8,7 @@ export interface Target {
 }
 
 /** Gives the target of a request's URL, or undefined if there is no route for it. */
-export type Router = (url: string) => Target | undefined;
+export type Router = (url: string) => Target | Promise<Target> | undefined;
 
 /** The path and query to ask the upstream for. A `/v1` that both the upstream's address and the request have counts once. */
 export function upstreamPath({ upstream, url }: Target): string {

@@ -86,7 +86,7 @@ class Gateway {
       response.setHeader("connection", "close");
       return refuse(request, response, 426, "the gateway takes no WebSockets; use HTTP");
     }
-    const target = request.url?.startsWith("/") ? this.router(request.url) : undefined;
+    const target = request.url?.startsWith("/") ? await this.router(request.url) : undefined;
     if (!target) return refuse(request, response, 404, "the gateway has no route for this path");
     const body = await readBody(request);
     if (!body) return refuse(request, response, 413, "the request is larger than the limit of 64 MiB and was not sent");

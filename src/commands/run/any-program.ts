@@ -1,5 +1,7 @@
 import { nearestFile, readDotEnv } from "../../launch/settings.js";
 import type { BaseStyle, Env, Launch, Redirection } from "../../launch/types.js";
+import { errorText } from "../../text/display.js";
+import { ollamaAddress } from "./ollama.js";
 
 interface Provider {
   variables: string[];
@@ -33,20 +35,43 @@ function addressIn(env: Env, names: string[]): string | undefined {
   return names.map((name) => env[name]).find(Boolean);
 }
 
+function savedVariables(launch: Launch): Env {
+  const paths = [nearestFile(launch.cwd, ".env"), nearestFile(launch.cwd, ".env.local")];
+  return Object.assign({}, ...paths.map((path) => readDotEnv(launch, path)));
+}
+
+/** If the program does not load the file, the exported key is meant for another address than the file's. */
+function mayMisleadKey({ variables, keys }: Pick<Provider, "variables" | "keys">, env: Env, saved: Env): boolean {
+  const isOnlySaved = !addressIn(env, variables) && addressIn(saved, variables);
+  return Boolean(isOnlySaved) && keys.some((key) => env[key] && env[key] !== saved[key]);
+}
+
+const KEY_MAY_NOT_FIT = "a .env file has the address but not the exported key; export both";
+
+/** Ollama needs no key and has a usual address, so any program may be using it. LiteLLM has a variable of its own. */
+function redirectOllama(launch: Launch, variable: string): { route?: string; isSet?: boolean; warning?: string } {
+  const { env, routes } = launch;
+  try {
+    const saved = env[variable] ? {} : savedVariables(launch);
+    if (mayMisleadKey({ variables: [variable], keys: ["OLLAMA_API_KEY"] }, env, saved))
+      throw new Error(KEY_MAY_NOT_FIT);
+    const value = env[variable] || saved[variable];
+    if (!value && variable !== "OLLAMA_HOST") return {};
+    return { route: routes.toOllama(ollamaAddress(value), variable), isSet: Boolean(value) };
+  } catch (error) {
+    return { warning: `${variable} is not redirected: ${errorText(error)}` };
+  }
+}
+
 /** Redirects a program that we know only by the usual variables. */
 export function redirectAnyProgram(launch: Launch): Redirection {
-  const { env, cwd, routes } = launch;
-  const paths = routes.upstream ? [] : [nearestFile(cwd, ".env"), nearestFile(cwd, ".env.local")];
-  const saved: Env = Object.assign({}, ...paths.map((path) => readDotEnv(launch, path)));
+  const { env, routes } = launch;
+  const saved = routes.upstream ? {} : savedVariables(launch);
   const own: Env = {};
   const warnings: string[] = [];
   for (const { variables, keys, style, address: standard } of PROVIDERS) {
-    const isOnlySaved = !addressIn(env, variables) && addressIn(saved, variables);
-    // If the program does not load the file, the exported key is meant for another address than the file's.
-    if (isOnlySaved && keys.some((key) => env[key] && env[key] !== saved[key])) {
-      warnings.push(
-        `${variables[0]} is not redirected: a .env file has the address but not the exported key; export both, or give --upstream`,
-      );
+    if (mayMisleadKey({ variables, keys }, env, saved)) {
+      warnings.push(`${variables[0]} is not redirected: ${KEY_MAY_NOT_FIT}, or give --upstream`);
       continue;
     }
     // Without this provider's key, the program may well fall back on an address of its own.
@@ -58,9 +83,16 @@ export function redirectAnyProgram(launch: Launch): Redirection {
       if (route) own[variable] = route;
     }
   }
-  if (Object.keys(own).length === 0 && warnings.length === 0)
-    throw new Error(
-      "no provider was found; set OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL, or give --upstream",
+  let hasProvider = Object.keys(own).length > 0;
+  for (const variable of ["OLLAMA_HOST", "OLLAMA_API_BASE"]) {
+    const { route, isSet = false, warning } = redirectOllama(launch, variable);
+    if (route) own[variable] = route;
+    if (warning) warnings.push(warning);
+    hasProvider ||= isSet;
+  }
+  if (!hasProvider && warnings.length === 0)
+    warnings.push(
+      "no provider was found, so only a local Ollama is redirected; set OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL, or give --upstream",
     );
   return { env: own, warnings };
 }

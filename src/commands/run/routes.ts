@@ -3,6 +3,7 @@ import type { Target } from "../../adapters/gateway/routes.js";
 import { dialectAt } from "../../dialects/index.js";
 import type { Addresses, BaseStyle } from "../../launch/types.js";
 import { splitQuery } from "../../net/headers.js";
+import { isOllama } from "./ollama.js";
 
 const HAS_VERSION = /\/v\d[a-z\d]*(?:\/|$)/;
 
@@ -27,6 +28,9 @@ export class Routes implements Addresses {
   /** Where the gateway listens. */
   origin = "";
   readonly #upstreams = new Map<string, URL>();
+  /** Routes that lead to `--upstream` if that turns out to be an Ollama, and else to the user's own. */
+  readonly #ollamaRoutes = new Map<string, URL>();
+  #isUpstreamOllama: Promise<boolean> | undefined;
   readonly #secret = randomUUID();
   #replacedOrigin: string | undefined;
 
@@ -41,16 +45,32 @@ export class Routes implements Addresses {
     return this.upstream && this.#add(this.upstream, pathIn(style, this.upstream));
   }
 
+  toOllama(address: string, source: string): string {
+    const route = `ollama/${this.#ollamaRoutes.size + 1}`;
+    this.#ollamaRoutes.set(route, parseAddress(address, source));
+    return `${this.origin}/${route}`;
+  }
+
   /** Leads to whichever origin is added to it. The secret keeps the machine's other users from relaying through it. */
   get open(): string {
     return `${this.origin}/${this.#secret}`;
   }
 
-  find(url: string): Target | undefined {
+  find(url: string): Target | Promise<Target> | undefined {
     const [, id = "", place = "", rest = ""] = /^\/([^/]+)\/([^/?]+)(.*)$/.exec(url) ?? [];
     if (id === this.#secret) return this.#findOpen(decodeURIComponent(place), rest);
+    const ollama = this.#ollamaRoutes.get(`${id}/${place}`);
+    if (ollama) return this.#chooseOllama(ollama).then((upstream) => ({ upstream, url: rest }));
     const upstream = this.#upstreams.get(`${id}/${place}`);
     return upstream && { upstream, url: rest };
+  }
+
+  async #chooseOllama(own: URL): Promise<URL> {
+    if (!this.upstream) return own;
+    const bare = new URL(this.upstream);
+    bare.pathname = pathIn("bare", this.upstream);
+    this.#isUpstreamOllama ??= isOllama(bare);
+    return (await this.#isUpstreamOllama) ? bare : own;
   }
 
   #add({ origin, host, search }: URL, path: string): string {
