@@ -50,9 +50,9 @@ export const AGENTS = {
     install: "@openai/codex@0.177.3",
     bin: ".bin/codex",
     shell: ["exec_command", "cmd", "yield_time_ms"],
-    start: (url) => ({
+    start: (url, model = "kimi-k3") => ({
       files: {
-        ".codex/config.toml": `model = "kimi-k3"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n[analytics]\nenabled = false\n[feedback]\nenabled = false\n[features]\nplugins = false\n[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n`,
+        ".codex/config.toml": `model = "${model}"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n[analytics]\nenabled = false\n[feedback]\nenabled = false\n[features]\nplugins = false\n[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n`,
       },
       env: { MOCK_KEY: "dummy" },
       args: ["exec", "--skip-git-repo-check", "-s", "workspace-write", TASK],
@@ -89,7 +89,7 @@ export const AGENTS = {
     bin: ".bin/pi",
     shell: ["bash", "command", "timeout"],
     write: ["write", "path"],
-    start: (url) => ({
+    start: (url, model = "deepseek-v4-pro") => ({
       files: {
         ".pi/agent/models.json": {
           providers: {
@@ -97,13 +97,13 @@ export const AGENTS = {
               baseUrl: `${url}/v1`,
               api: "openai-completions",
               apiKey: "dummy",
-              models: [{ id: "deepseek-v4-pro" }],
+              models: [{ id: model }],
             },
           },
         },
       },
       env: { PI_OFFLINE: 1, PI_TELEMETRY: 0, PI_SKIP_VERSION_CHECK: 1 },
-      args: ["--provider", "mock", "--model", "deepseek-v4-pro", "-p", TASK],
+      args: ["--provider", "mock", "--model", model, "-p", TASK],
     }),
   },
   qwen: {
