@@ -1,4 +1,4 @@
-import { CAUSE_ADVICE, REPLY_ADVICE } from "../report/advice.js";
+import { type Advice, CAUSE_ADVICE, REPLY_ADVICE } from "../report/advice.js";
 import { formatCsv, percent } from "../report/cells.js";
 import { formatNamedRows } from "../report/columns.js";
 import type { CauseRow, CauseTotal } from "../telemetry/store/cause-queries.js";
@@ -8,7 +8,7 @@ import { plural } from "../text/display.js";
 
 const LEADING_CAUSES = 3;
 
-const withoutBackticks = (text: string | undefined): string => text?.replaceAll("`", "") ?? "";
+const inWords = (advice: Advice | undefined): string => advice?.join(" ").replaceAll("`", "") ?? "";
 
 function parted(totals: readonly CauseTotal[]): [slips: CauseTotal[], rest: CauseTotal[]] {
   return [totals.filter(({ isSlip }) => isSlip), totals.filter(({ isSlip }) => !isSlip)];
@@ -22,7 +22,7 @@ export function causeTables(totals: readonly CauseTotal[]): string[] {
       some.map(({ cause, calls, share, usualTool }) => ({
         names: [`${cause}, mostly in ${usualTool}`],
         figures: [calls, percent(share)],
-        details: withoutBackticks(CAUSE_ADVICE[cause]),
+        details: inWords(CAUSE_ADVICE[cause]),
       })),
     );
   const [slips, rest] = parted(totals);
@@ -64,8 +64,7 @@ export function failedReplyTable(replies: readonly FailedReplyStats[]): string {
     replies.map(({ model, server, cause, count, rescued }, index) => ({
       names: [model, server],
       figures: [cause, count, rescued],
-      details:
-        replies.findIndex((other) => other.cause === cause) === index ? withoutBackticks(REPLY_ADVICE[cause]) : "",
+      details: replies.findIndex((other) => other.cause === cause) === index ? inWords(REPLY_ADVICE[cause]) : "",
     })),
   );
 }

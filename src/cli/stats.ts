@@ -58,7 +58,11 @@ function groupCsv(keys: (keyof Series)[], groups: Group[]): string {
 function detailsOf(group: Group): string {
   const causes = (["causes", "rules", "problems"] as const).map((kind) => [kind, listed(group[kind], TOP_CAUSES)]);
   const rare = RARE_COUNTS.map((name) => [name, group[name]]);
-  return [...causes, ...rare, ["result not known", group.noResult]]
+  const servers = (group.byServer ?? []).map(({ server, calls, slips, failed }) => [
+    `on ${server}`,
+    `${calls} calls, ${percent(slips / calls)} slips, ${percent(failed / calls)} failed`,
+  ]);
+  return [...servers, ...causes, ...rare, ["result not known", group.noResult]]
     .flatMap(([label, value]) => (value ? `${label}: ${value}` : []))
     .join("; ");
 }
@@ -140,7 +144,7 @@ function contextReport(prompts: PromptStats[], isFromLogs: boolean): Report {
   return {
     json: { prompts },
     csv: () => bandCsv(prompts),
-    table: () => (prompts.length > 0 ? `${fullnessTable(prompts)}\n\n${bandTable(prompts)}\n` : undefined),
+    table: () => (prompts.length > 0 ? `${fullnessTable(prompts, "all")}\n\n${bandTable(prompts)}\n` : undefined),
     notes: lacksWindow ? [["Where the window is not known, give it with --window on run or gateway."]] : [],
   };
 }
@@ -182,7 +186,7 @@ function groupReport(reader: StoreConnection, by: "pair" | keyof Series, filter:
       joined([
         ...(hasReplies ? [failedReplyTable(failedReplies)] : []),
         ...(hasCalls ? [groupTable(keys, groups)] : []),
-        ...(hasPrompts ? [fullnessTable(prompts)] : []),
+        ...(hasPrompts ? [fullnessTable(prompts, "worse")] : []),
       ]),
     notes: [
       leadingCauses(causes),

@@ -1,8 +1,7 @@
-import { adviseAuthors } from "../commands/learn/advice.js";
+import { adviseAuthors, checkedCalls } from "../commands/learn/advice.js";
 import { describeLesson } from "../commands/learn/lessons.js";
 import { perToolWith, suggestEntries } from "../commands/learn/suggest.js";
 import { storedCalls } from "../telemetry/store/call-queries.js";
-import { groupStats } from "../telemetry/store/count-queries.js";
 import type { Filter } from "../telemetry/types.js";
 import { plural } from "../text/display.js";
 import { remark, toJson, write } from "./io/output.js";
@@ -22,13 +21,11 @@ export async function suggest({ config: path, minEvidence, json, ...filter }: Su
   const base = await loadConfig(path);
   const reader = await openCalls(base, filter);
   const [oldest] = storedCalls(reader, filter);
-  // Counts outlive stored calls, so shares are taken over the time that both cover.
-  const callsTo = new Map(
-    groupStats(reader, ["tool"], { ...filter, since: oldest?.call.time }).map(({ tool, calls }) => [tool, calls]),
-  );
   const isSupported = ({ evidence }: { evidence: number }): boolean => evidence >= minEvidence;
   const suggestions = suggestEntries(storedCalls(reader, filter), base).filter(isSupported);
-  const advice = adviseAuthors(storedCalls(reader, filter), (tool) => callsTo.get(tool) ?? 0).filter(isSupported);
+  const advice = adviseAuthors(storedCalls(reader, filter), (tool) => checkedCalls(reader, { ...filter, tool })).filter(
+    isSupported,
+  );
   const { rules, ...portable } = base;
   if (rules?.length) remark(`JSON cannot hold the custom rules of ${path}, so copy only perTool into it.`);
   const config = { ...portable, perTool: perToolWith(suggestions, base) };

@@ -1,8 +1,8 @@
 import type { Call, History } from "../history/types.js";
-import { plural } from "../text/display.js";
+import { bothEnds, plural } from "../text/display.js";
 import { CHARACTERS_PER_TOKEN } from "./estimate.js";
 import { isUsersAnswer } from "./instructions.js";
-import { bothEnds, codeSpan, fenced, oneLine } from "./markdown.js";
+import { codeSpan, fenced, oneLine } from "./markdown.js";
 import { ownWords } from "./own-words.js";
 import { recordOf } from "./record.js";
 

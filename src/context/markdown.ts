@@ -6,13 +6,6 @@ export function oneLine(text: string, limit: number): string {
   return clip(start.replace(/\s+/g, " "), limit);
 }
 
-/** The start and the end of a text: an error names its place first and its cause last. */
-export function bothEnds(text: string, limit: number): string {
-  if (text.length <= limit) return text;
-  const end = text.slice(-Math.ceil(limit / 2)).replace(/^[\udc00-\udfff]/, "");
-  return `${clip(text, Math.floor(limit / 2))}\n…${end}`;
-}
-
 /** More backticks than the text has in a row, so that nothing in it can end the span or the fence. */
 function delimiter(text: string, least: number): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);

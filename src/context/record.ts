@@ -4,11 +4,11 @@ import { folderOf } from "../history/actions.js";
 import { EDGE, failingExitCode } from "../history/ending.js";
 import type { History } from "../history/types.js";
 import { asString, objectsIn } from "../json/values.js";
-import { plural } from "../text/display.js";
+import { bothEnds, plural } from "../text/display.js";
 import type { TrackedCall } from "./failures.js";
 import { FailureTracker } from "./failures.js";
 import { isUsersAnswer } from "./instructions.js";
-import { bothEnds, codeSpan, fenced, newestThatFit, oneLine } from "./markdown.js";
+import { codeSpan, fenced, newestThatFit, oneLine } from "./markdown.js";
 
 export interface RecordOptions {
   /** About how many characters the record may take. */

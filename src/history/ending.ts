@@ -17,6 +17,9 @@ export interface Ending {
 /** Only this many characters at each end of a result are read, since each request has all of its results judged. */
 export const EDGE = 300;
 
+/** A failure's text is held to this length, by its two ends. It is far more than is stored, so that redaction sees a secret across the cut whole. */
+export const LONGEST_FAILURE = 16_384;
+
 /** How tools and MCP servers begin an error. */
 const FAILING_STARTS = [
   /\w*(?:error|exception)\b|failed\b|fatal:|traceback \(|E[A-Z]{4,}: |could not |cannot |unable to /,

@@ -13,6 +13,12 @@ export function formatCsv(header: string[], rows: Cell[][]): string {
   return [header, ...rows].map((row) => `${row.map(csvCell).join(",")}\r\n`).join("");
 }
 
+/** As sizes are written in options: `32k`. */
+export function tokenSize(tokens: number): string {
+  if (tokens < 1000) return String(tokens);
+  return tokens < 999_500 ? `${Math.round(tokens / 1000)}k` : `${Number((tokens / 1_000_000).toFixed(1))}M`;
+}
+
 /** Only none is 0%, and only all is 100%. */
 export function percent(share: number): string {
   if (share <= 0 || share >= 1) return `${Math.round(100 * share)}%`;

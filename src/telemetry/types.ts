@@ -61,10 +61,15 @@ export interface GroupStats extends Counts {
   /** Failed calls by their cause. */
   causes: Record<string, number>;
   servers: string[];
+  /** Given where the same model does significantly worse on one server than on another. */
+  byServer?: ServerShare[];
   clients: string[];
   /** The malformed rate of the last 24 hours is significantly above that of the time before. */
   rising: boolean;
 }
+
+/** The part of a group that one server had. */
+export type ServerShare = Pick<Counts, "calls" | "slips" | "failed"> & { server: string };
 
 export interface PairStats extends GroupStats {
   model: string;
@@ -122,6 +127,8 @@ export interface StoredCall {
   told?: string | null;
   /** The text of `arguments`, where they came parsed from text that spells them otherwise. */
   sentText?: string;
+  /** For a repaired call over the size cap: the fields that changed, in outline. */
+  change?: { before: unknown; after: unknown };
   /** Why it failed, if it did. Calls of formats 1 and 2 do not say. */
   cause?: FailureCause;
   /** What the gateway did with a rejected call. One that is `passed-on` reached the client as it was. */

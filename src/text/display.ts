@@ -3,6 +3,13 @@ export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** The start and the end of a text: an error names its place first and its cause last. */
+export function bothEnds(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const end = text.slice(-Math.ceil(limit / 2)).replace(/^[\udc00-\udfff]/, "");
+  return `${clip(text, Math.floor(limit / 2))}\n…${end}`;
+}
+
 /** Shows control and direction-changing characters as escapes, so that text cannot steer a terminal. */
 export function printable(text: string): string {
   return text.replace(

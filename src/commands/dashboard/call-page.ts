@@ -14,14 +14,16 @@ export interface CallSearch extends CallQuery {
 }
 
 function mentions(call: StoredCall, search: string): boolean {
-  const { id, callId, name, tool, model, error } = call;
+  const { id, callId, name, tool, model, error, cause, source } = call;
   if (String(id) === search) return true;
   const sent = sentText(call);
   // The arguments are read again, so that `é` also finds the call that spelled it as an escape.
   const values = JSON.stringify(
     [tryParseJson(sent), call.repairedArguments, call.retry, call.correction].filter(Boolean),
   );
-  const text = [sent, values, callId, name, tool, model, error, ...causeNames(call)].join("\n").toLowerCase();
+  const text = [sent, values, callId, name, tool, model, error, cause, source, ...causeNames(call)]
+    .join("\n")
+    .toLowerCase();
   const wanted = search.toLowerCase();
   return text.includes(wanted) || text.includes(JSON.stringify(wanted).slice(1, -1));
 }
@@ -45,11 +47,11 @@ function wasObserved(reader: StoreConnection, { observed, model, server, tool, t
 }
 
 export function callPage(reader: StoreConnection, query: CallSearch): CallPage {
-  const { model, server, tool, since, limit } = query;
+  const { models, server, tool, since, limit } = query;
   const found = findCalls(reader, query);
   return {
     calls: found.slice(0, limit).map((stored) => callView(stored, wasObserved(reader, stored.call))),
     hasMore: found.length > limit,
-    hasStored: found.length > 0 || [...storedCalls(reader, { model, server, tool, since, limit: 1 })].length > 0,
+    hasStored: found.length > 0 || [...storedCalls(reader, { models, server, tool, since, limit: 1 })].length > 0,
   };
 }

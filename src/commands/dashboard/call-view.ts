@@ -7,7 +7,7 @@ import { plainTool } from "../../telemetry/redaction/faithful.js";
 import type { CallWithTool } from "../../telemetry/store/call-queries.js";
 import { wordsFor } from "../../telemetry/store/call-wording.js";
 import type { Outcome, StoredCall } from "../../telemetry/types.js";
-import { problemCause, ruleCause } from "./causes.js";
+import { failureCause, problemCause, ruleCause } from "./causes.js";
 import type { CallView } from "./page/api.js";
 
 const VERDICTS: Record<Outcome, string> = {
@@ -18,15 +18,23 @@ const VERDICTS: Record<Outcome, string> = {
   unchecked: "toolmend could not check this call, so it went on unchanged.",
 };
 
+const FATES: Record<NonNullable<StoredCall["fate"]>, string> = {
+  "asked-again": "toolmend could not repair this call, and asked the model again in a hidden request.",
+  withheld: "toolmend could not repair this call, and withheld it. The agent got the message in its place.",
+  "passed-on": "toolmend could not repair this call and did not ask again, so the model got no message from it.",
+};
+
 export function sentText(call: StoredCall): string {
   return call.sentText ?? (typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments));
 }
 
-function verdictOn({ outcome, status }: StoredCall, observed: boolean): string {
+function verdictOn({ outcome, status, fate }: StoredCall, observed: boolean): string {
   const verdict =
     observed && outcome !== "valid" && outcome !== "unchecked"
       ? `toolmend only looked at this call, and changed nothing. It would have been ${outcome}.`
-      : VERDICTS[outcome];
+      : fate
+        ? FATES[fate]
+        : VERDICTS[outcome];
   return status === null ? verdict : `${verdict} The tool ${status === "failed" ? "returned an error" : "succeeded"}.`;
 }
 
@@ -39,17 +47,21 @@ function wordedAgain({ call, tool }: CallWithTool): string | null {
 }
 
 function toldView(stored: CallWithTool, observed: boolean): CallView["told"] {
-  const { told } = stored.call;
+  const { told, fate } = stored.call;
   const text = told === undefined ? wordedAgain(stored) : told;
-  const title = observed ? "What the model would have been told" : "What the model was told";
+  const toWhom = fate === "withheld" ? "What the agent got in its place" : "What the model was told";
+  const title = observed ? "What the model would have been told" : toWhom;
   return text === null
     ? null
     : { title: told === undefined ? `${title}, worded again from the stored call` : title, text };
 }
 
 function diffsOf(call: StoredCall, observed: boolean): CallView["diffs"] {
+  const repair = observed ? "Would have been repaired" : "Sent → repaired";
+  if (call.change)
+    return [{ title: `${repair}, in outline`, lines: diffArguments(call.change.before, call.change.after, Infinity) }];
   const laterForms = {
-    [observed ? "Would have been repaired" : "Sent → repaired"]: call.repairedArguments,
+    [repair]: call.repairedArguments,
     "Sent → the model's retry": call.retry,
     "Sent → correction": call.correction,
   };
@@ -74,7 +86,7 @@ export function callView(stored: CallWithTool, observed: boolean): CallView {
   const caveats = [
     ...(call.redacted ? ["Values that look like secrets are redacted."] : []),
     ...(call.capped ? ["The arguments were over the size cap; this is an outline."] : []),
-    ...(call.told === null && findings.length > 0
+    ...(call.told === null && !call.fate && findings.length > 0
       ? ["The gateway adds no note for the model to a call that goes on."]
       : []),
   ];
@@ -82,6 +94,8 @@ export function callView(stored: CallWithTool, observed: boolean): CallView {
     ...{ id, time, model, server, tool, name, outcome, observed, status, error, findings, caveats },
     verdict: verdictOn(call, observed),
     causes: causeNames(call),
+    failure: call.cause ? failureCause(call.cause) : null,
+    source: call.source ?? null,
     diffs: diffsOf(call, observed),
     sent: sentText(call),
     told: toldView(stored, observed),

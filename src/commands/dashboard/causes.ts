@@ -1,5 +1,6 @@
 import { RULES } from "../../mender/rules/index.js";
 import type { ProblemCode } from "../../mender/types.js";
+import { CAUSE_ADVICE, REPLY_ADVICE } from "../../report/advice.js";
 import type { Cause } from "./page/api.js";
 
 /** For each problem, what it means, and what helps where the stored calls cannot teach anything better. */
@@ -47,6 +48,18 @@ export function ruleCause(name: string): Cause {
 export function problemCause(name: string): Cause {
   const description = PROBLEMS_BY_CODE.get(name)?.[0] ?? "A problem that this release does not know.";
   return { kind: "problem", name, description };
+}
+
+export function failureCause(name: string): Cause {
+  return { kind: "cause", name, description: CAUSE_ADVICE[name]?.[0] ?? "A cause that this release does not know." };
+}
+
+export function replyCause(name: string): Cause {
+  return {
+    kind: "reply",
+    name,
+    description: REPLY_ADVICE[name]?.join(" ") ?? "A cause that this release does not know.",
+  };
 }
 
 export function remedyFor(code: string): string | undefined {

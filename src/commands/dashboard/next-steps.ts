@@ -1,9 +1,11 @@
+import { isSlip } from "../../history/causes.js";
 import type { RepairOptions } from "../../mender/types.js";
+import { CAUSE_ADVICE } from "../../report/advice.js";
 import { type CallWithTool, storedCalls } from "../../telemetry/store/call-queries.js";
-import { malformed, pairStats } from "../../telemetry/store/count-queries.js";
+import { malformed } from "../../telemetry/store/count-queries.js";
 import type { Filter, PairStats } from "../../telemetry/types.js";
-import { clip, plural } from "../../text/display.js";
-import { adviseAuthors } from "../learn/advice.js";
+import { bothEnds, plural } from "../../text/display.js";
+import { adviseAuthors, checkedCalls } from "../learn/advice.js";
 import { describeLesson } from "../learn/lessons.js";
 import { perToolWith, suggestEntries } from "../learn/suggest.js";
 import { remedyFor } from "./causes.js";
@@ -14,6 +16,7 @@ import type { Source } from "./source.js";
 const MAX_EVIDENCE = 1000;
 const MAX_ADVICE = 2;
 const MAIN_SHARE = 0.25;
+const RARE_SHARE = 0.1;
 /** The problems that a `perTool` entry can remove, once a correction shows how. */
 const TEACHABLE = new Set(["unknown-key", "not-allowed"]);
 
@@ -52,10 +55,29 @@ function correctionSteps(stored: CallWithTool[], pair: PairStats, { config }: So
   return [{ kind: "user", text, snippet: `toolmend correct ${example.call.id} '{...}'${flag}` }];
 }
 
+function failsRarely({ failed, calls, repairedFailed, repaired }: PairStats): boolean {
+  return failed <= RARE_SHARE * calls && repairedFailed <= RARE_SHARE * repaired;
+}
+
+/** What the usual causes of a pair's failures call for. Invalid calls have advice of their own. */
+function failureSteps({ causes, slips, failed, repaired, repairedFailed }: PairStats): NextStep[] {
+  const remedies = Object.entries(causes)
+    .filter(([cause, calls]) =>
+      isSlip(cause) ? calls >= MAIN_SHARE * slips : cause === "timeout" && calls >= MAIN_SHARE * failed,
+    )
+    .flatMap(([cause]) => (cause === "invalid-call" ? [] : (CAUSE_ADVICE[cause]?.[1] ?? [])));
+  if (repairedFailed > MAIN_SHARE * repaired)
+    remedies.unshift(
+      `${repairedFailed} of ${plural(repaired, "repaired call")} then failed. Open them to see whether the repair was right.`,
+    );
+  return remedies.slice(0, MAX_ADVICE).map((text) => ({ kind: "user", text }));
+}
+
 function toolErrorSteps(stored: CallWithTool[], pair: PairStats): NextStep[] {
-  const error = stored.findLast(({ call }) => call.error)?.call.error;
-  if (!error || pair.toolErrors < malformed(pair)) return [];
-  return [{ kind: "user", text: `Read the tool's own errors. The latest is: ${clip(error, 160)}` }];
+  const { other = 0, unknown = 0 } = pair.causes;
+  const error = stored.findLast(({ call }) => call.error && (call.cause ?? "other") === "other")?.call.error;
+  if (!error || other + unknown < MAIN_SHARE * (pair.slips + pair.failed - pair.malformedFailed)) return [];
+  return [{ kind: "user", text: `Read the tool's own errors. The latest is: ${bothEnds(error, 160)}` }];
 }
 
 function stepsFromCounts(pair: PairStats, { fromLogs }: Source): NextStep[] {
@@ -72,22 +94,19 @@ export function nextSteps(source: Source, filter: Filter, pair: PairStats): Next
   const { reader, config, fromLogs } = source;
   const scope = { ...filter, model: pair.model, tool: pair.tool };
   const stored = [...storedCalls(reader, { ...scope, limit: MAX_EVIDENCE })].reverse();
-  // Counts outlive stored calls, so where some are gone, shares are taken over the time that both cover.
-  const since = Math.min(...stored.map(({ call }) => call.time));
-  const isWhole = stored.length === 0 || stored.length >= malformed(pair);
-  const calls = isWhole ? pair.calls : (pairStats(reader, { ...scope, since })[0]?.calls ?? 0);
   const entries = configSteps(stored, config);
   const steps: NextStep[] = [
     ...entries,
     ...stepsFromCounts(pair, source),
+    ...failureSteps(pair),
     ...toolErrorSteps(stored, pair),
     // `correct` would take the id of a log's call for that of another call, in the user's own store.
     ...(entries.length === 0 && !fromLogs ? correctionSteps(stored, pair, source) : []),
-    ...adviseAuthors(stored, () => calls)
+    ...adviseAuthors(stored, () => checkedCalls(reader, scope))
       .slice(0, entries.length > 0 ? 1 : MAX_ADVICE)
       .map(({ text }): NextStep => ({ kind: "author", text: `${text}.` })),
   ];
-  const isMended = pair.observed === 0 && pair.repaired === malformed(pair) && pair.toolErrors < pair.repaired;
+  const isMended = pair.observed === 0 && pair.repaired === pair.slips && pair.repaired > 0 && failsRarely(pair);
   if (isMended) return [{ kind: "user", text: "Nothing is urgent: every malformed call was repaired." }, ...steps];
   if (steps.length > 0) return steps;
   const text =

@@ -1,30 +1,46 @@
-import type { StoreConnection } from "../../telemetry/store/connection.js";
-import { addCounts, groupStats, pairStats, ruleStats, seriesNames } from "../../telemetry/store/count-queries.js";
+import { promptVerdict, sampleOf } from "../../telemetry/prompt-verdict.js";
+import { causeTotals } from "../../telemetry/store/cause-queries.js";
+import type { Scope, StoreConnection } from "../../telemetry/store/connection.js";
+import {
+  addCounts,
+  blankStats,
+  groupStats,
+  pairStats,
+  ruleStats,
+  seriesNames,
+} from "../../telemetry/store/count-queries.js";
 import { type PromptBand, type PromptStats, promptStats } from "../../telemetry/store/prompt-queries.js";
+import { failedReplyStats, worthOf } from "../../telemetry/store/reply-queries.js";
 import { zeroCounts } from "../../telemetry/store/tally.js";
 import { isRising, lowestRate, type Sample } from "../../telemetry/store/trend.js";
-import type { Filter, GroupStats } from "../../telemetry/types.js";
-import { problemCause, ruleCause } from "./causes.js";
-import type { ContextView, Names, Overview } from "./page/api.js";
-import { modelView, rated, worstFirst } from "./ranking.js";
+import type { FailedReplyStats, Filter, GroupStats } from "../../telemetry/types.js";
+import { worthSentences } from "../../telemetry/worth.js";
+import { failureCause, problemCause, replyCause, ruleCause } from "./causes.js";
+import type { ContextView, ModelView, Names, Overview } from "./page/api.js";
+import { modelView, rated, standingOf, worstModelsFirst } from "./ranking.js";
 import type { Source } from "./source.js";
 import { timeline } from "./timeline.js";
 
-function sampleOf(bands: PromptBand[]): Sample {
+function contextView(stats: PromptStats): ContextView {
+  const { bands } = stats;
+  const malformedIn = (some: PromptBand[]): Sample => sampleOf(some, ["malformed", "calls"]);
+  const firstWorse = bands.find((band, index) => isRising(malformedIn([band]), malformedIn(bands.slice(0, index))));
+  const shade = (band: PromptBand): number =>
+    Math.max(lowestRate(malformedIn([band])), lowestRate(sampleOf([band], ["failed", "followed"])));
   return {
-    checked: bands.reduce((sum, { calls }) => sum + calls, 0),
-    malformed: bands.reduce((sum, { malformed }) => sum + malformed, 0),
+    ...stats,
+    bands: bands.map((band) => ({ ...band, lowestRate: shade(band) })),
+    slipsAbove: firstWorse ? firstWorse.upTo / 2 : null,
+    verdict: promptVerdict(bands),
   };
 }
 
-function contextView(stats: PromptStats): ContextView {
-  const { bands } = stats;
-  const firstWorse = bands.find((band, index) => isRising(sampleOf([band]), sampleOf(bands.slice(0, index))));
-  return {
-    ...stats,
-    bands: bands.map((band) => ({ ...band, lowestRate: lowestRate(sampleOf([band])) })),
-    slipsAbove: firstWorse ? firstWorse.upTo / 2 : null,
-  };
+/** With those that have failed replies and no counted call. */
+function modelViews(reader: StoreConnection, filter: Filter, replies: FailedReplyStats[]): ModelView[] {
+  const groups = groupStats(reader, ["model"], filter);
+  for (const { model } of replies)
+    if (!groups.some((group) => group.model === model)) groups.push({ model, ...blankStats() });
+  return worstModelsFirst(groups.map((group) => modelView(group, replies)));
 }
 
 function problemCounts(groups: GroupStats[]): Overview["problems"] {
@@ -34,22 +50,29 @@ function problemCounts(groups: GroupStats[]): Overview["problems"] {
   return [...counts].map(([code, calls]) => ({ ...problemCause(code), calls })).sort((a, b) => b.calls - a.calls);
 }
 
-function namesUnder(reader: StoreConnection, filter: Filter): Names {
-  return {
-    model: seriesNames(reader, "model", filter),
-    server: seriesNames(reader, "server", filter),
-    tool: seriesNames(reader, "tool", filter),
+function namesUnder(reader: StoreConnection, filter: Scope): Names {
+  const withReplies = (key: "model" | "server"): string[] => {
+    const replies = failedReplyStats(reader, { ...filter, [key]: undefined, [`${key}s`]: undefined });
+    return [...new Set([...seriesNames(reader, key, filter), ...replies.map((reply) => reply[key])])].sort();
   };
+  return { model: withReplies("model"), server: withReplies("server"), tool: seriesNames(reader, "tool", filter) };
 }
 
-export function overview({ reader, fromLogs }: Source, filter: Filter, timeZone: string): Overview {
-  const pairs = pairStats(reader, filter);
+export function overview({ reader, fromLogs, logNotes = [] }: Source, filter: Filter, timeZone: string): Overview {
+  const [pairs, replies] = [pairStats(reader, filter), failedReplyStats(reader, filter)];
+  const [totals, worth] = [pairs.reduce(addCounts, zeroCounts()), worthOf(reader, filter, pairs)];
+  const models = modelViews(reader, filter, replies);
   return {
     since: filter.since === undefined ? null : Number(filter.since),
     fromLogs,
-    totals: pairs.reduce(addCounts, zeroCounts()),
-    models: worstFirst(groupStats(reader, ["model"], filter)).map(modelView),
+    totals,
+    worth,
+    notes: fromLogs ? logNotes : worthSentences(worth, totals),
+    models,
+    standing: standingOf(models),
     pairs: pairs.map((pair) => ({ model: pair.model, tool: pair.tool, ...rated(pair) })),
+    failures: causeTotals(pairs).map(({ cause, ...total }) => ({ ...failureCause(cause), ...total })),
+    failedReplies: replies.map((reply) => ({ ...reply, description: replyCause(reply.cause).description })),
     rules: ruleStats(reader, filter).map((stats) => ({ ...stats, description: ruleCause(stats.rule).description })),
     problems: problemCounts(pairs),
     timeline: timeline(reader, filter, timeZone),

@@ -1,5 +1,6 @@
+import type { Scope } from "../../telemetry/store/connection.js";
 import { HOUR } from "../../telemetry/store/database.js";
-import type { Filter, Outcome } from "../../telemetry/types.js";
+import type { Outcome } from "../../telemetry/types.js";
 import { callPage } from "./call-page.js";
 import { overview } from "./overview.js";
 import { pairPages } from "./pair-page.js";
@@ -26,11 +27,17 @@ class Parameters {
     return Math.ceil(this.positive("limit") ?? DEFAULT_LIMIT);
   }
 
-  get filter(): Filter {
+  get filter(): Scope {
     const hours = this.positive("hours");
     // Counts are kept by the hour, so the list of calls starts on the hour too, and the two agree.
     const since = hours && Math.max(0, Math.floor(Date.now() / HOUR - hours)) * HOUR;
-    return { model: this.text("model"), server: this.text("server"), tool: this.text("tool"), since };
+    const models = this.given.getAll("model").filter(Boolean);
+    return {
+      models: models.length > 0 ? models : undefined,
+      server: this.text("server"),
+      tool: this.text("tool"),
+      since,
+    };
   }
 }
 
@@ -46,6 +53,7 @@ export function apiRoutes(source: Source): Map<string, (query: URLSearchParams) 
         outcome: given.text("outcome") as Outcome | undefined,
         rule: given.text("rule"),
         problem: given.text("problem"),
+        cause: given.text("cause"),
         search: given.text("search")?.trim() || undefined,
         before: given.positive("before"),
         limit: Math.min(MAX_CALLS, given.limit),

@@ -9,4 +9,6 @@ export interface Source {
   config: RepairOptions & StoreOptions;
   /** The store is a temporary one that holds the calls of agents' logs, each counted as observed. */
   fromLogs: boolean;
+  /** What toolmend would have saved in those logs, and what in them was not understood. */
+  logNotes?: string[] | undefined;
 }

@@ -3,7 +3,10 @@ import { causesOf } from "../../mender/causes.js";
 import { RULES } from "../../mender/rules/index.js";
 import type { Rule } from "../../mender/rules/types.js";
 import { percent } from "../../report/cells.js";
-import type { CallWithTool } from "../../telemetry/store/call-queries.js";
+import { type CallWithTool, storedMalformed } from "../../telemetry/store/call-queries.js";
+import type { StoreConnection } from "../../telemetry/store/connection.js";
+import { groupStats, malformed } from "../../telemetry/store/count-queries.js";
+import type { Filter } from "../../telemetry/types.js";
 import { quoteKey } from "../../text/display.js";
 
 export interface Advice {
@@ -29,6 +32,18 @@ const REMEDIES: Record<string, Rule["forAuthors"]> = {
   "bad-pattern": ["send % in another form", "show an example in its description"],
 };
 
+/**
+ * The checked calls that a share is taken of, as in `stats`. Counts outlive stored calls, so where some of those are
+ * gone, it is taken over the time that both cover.
+ */
+export function checkedCalls(reader: StoreConnection, filter: Filter & { tool: string }): number {
+  const { count, since } = storedMalformed(reader, filter);
+  const [all] = groupStats(reader, ["tool"], filter);
+  const isWhole = !all || since === null || count >= malformed(all);
+  const [covered] = isWhole ? [all] : groupStats(reader, ["tool"], { ...filter, since });
+  return covered ? covered.calls - covered.unchecked : 0;
+}
+
 /** Advice for tools' authors, the most frequent cause first. `callsTo` gives all calls in the same period. */
 export function adviseAuthors(stored: Iterable<CallWithTool>, callsTo: (tool: string) => number): Advice[] {
   const counts = new Map<string, number>();
@@ -42,11 +57,14 @@ export function adviseAuthors(stored: Iterable<CallWithTool>, callsTo: (tool: st
       .map(({ name, path }) => JSON.stringify([call.tool, name, withAnyIndex(path)]));
     for (const key of new Set(keys)) counts.set(key, (counts.get(key) ?? 0) + 1);
   }
+  const totals = new Map<string, number>();
   return [...counts]
     .map(([key, evidence]): Advice => {
       const [tool, cause, path] = JSON.parse(key) as [string, string, string];
       const [finding, remedy] = REMEDIES[cause] as [string, string];
-      const share = evidence / Math.max(evidence, callsTo(tool));
+      const total = totals.get(tool) ?? callsTo(tool);
+      totals.set(tool, total);
+      const share = evidence / Math.max(evidence, total);
       const field = quoteKey(readablePath(path).replaceAll(".*", "[]"));
       return {
         tool,

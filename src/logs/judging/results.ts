@@ -3,10 +3,13 @@ import type { MendResult } from "../../mender/types.js";
 import { parsedArguments } from "../../pipeline/argument-text.js";
 import { judge, USUAL_MINOR_FAULTS } from "../../pipeline/verdict.js";
 import type { Filter } from "../../telemetry/types.js";
+import { bothEnds } from "../../text/display.js";
 import type { Expectation, LoggedCall } from "../state/types.js";
 import { failsAnyway } from "./agent-objections.js";
 import { splitHostName } from "./find-tool.js";
 import type { Judgement, ReplayResult } from "./types.js";
+
+const REPORTED_ERROR = 1000;
 
 function meets(result: MendResult, expected: Expectation): boolean {
   if (result.outcome !== expected.outcome) return false;
@@ -63,7 +66,7 @@ export function resultOf(source: string, call: LoggedCall, judgement: Judgement)
     server: call.server ?? host.server ?? (judgement.isBuiltIn ? call.agent : undefined),
     name: call.name,
     tool: tool?.toolName ?? host.tool,
-    error: call.error,
+    error: call.error && bothEnds(call.error, REPORTED_ERROR),
   };
   if (result.outcome === "unchecked") {
     const change = call.expected && { change: "regression" as const };

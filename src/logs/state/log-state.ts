@@ -1,18 +1,17 @@
 import { hash } from "node:crypto";
 import { asCount, contentText } from "../../dialects/fields.js";
-import { causeOfFailure, endingOf } from "../../history/ending.js";
+import { causeOfFailure, endingOf, LONGEST_FAILURE } from "../../history/ending.js";
 import type { Wordings } from "../../history/wordings.js";
 import { asString, isObject, type JsonObject } from "../../json/values.js";
 import type { Said } from "../../leaks/find-leak.js";
 import type { ToolSpec } from "../../mender/types.js";
-import { clip } from "../../text/display.js";
+import { bothEnds } from "../../text/display.js";
 import { leakedCallsIn } from "./leaked-calls.js";
 import { digest, Repeats, type Repetition, type Seen } from "./repeats.js";
 import type { TranscriptBuilder } from "./transcript-builder.js";
 import type { Entry, LoggedCall, LoggedReply, ToolList } from "./types.js";
 import { WaitingEntries } from "./waiting.js";
 
-const MAX_ERROR_TEXT = 1000;
 /** Below this a time is in seconds. */
 const YEAR_1973 = 1e11;
 
@@ -168,7 +167,7 @@ export class LogState {
     call.cause = hasFailed ? causeOfFailure(answered, result.text, this.wordings) : undefined;
     call.status = hasFailed ? "failed" : "succeeded";
     // A copy, since a slice would keep the whole of a long output in memory.
-    call.error = hasFailed ? structuredClone(clip(result.text, MAX_ERROR_TEXT)) : undefined;
+    call.error = hasFailed ? structuredClone(bothEnds(result.text, LONGEST_FAILURE)) : undefined;
     call.unmarkedResult =
       isError === undefined ? hash("sha1", result.text.replace(this.wordings.stamp, "")) : undefined;
     this.transcript?.answer(call, result);

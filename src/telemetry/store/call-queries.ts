@@ -1,10 +1,11 @@
 import type { ToolSpec } from "../../mender/types.js";
-import type { CallFilter, Outcome, StoredCall } from "../types.js";
-import { allOf, type Parameter, type StoreConnection, seriesConditions, unexpired } from "./connection.js";
-import type { Series } from "./tally.js";
+import type { CallFilter, Filter, Outcome, StoredCall } from "../types.js";
+import { allOf, type Parameter, type Scope, type StoreConnection, seriesConditions, unexpired } from "./connection.js";
+import { type Series, UNKNOWN } from "./tally.js";
 import type { CallDetails } from "./unwritten-call.js";
 
 const PAGE_SIZE = 200;
+const LATEST_CALLS = 20;
 
 interface CallRow extends Series {
   id: number;
@@ -21,10 +22,12 @@ export interface CallWithTool {
   tool: ToolSpec | undefined;
 }
 
-export interface CallQuery extends CallFilter {
+export interface CallQuery extends CallFilter, Scope {
   /** The code of a problem that the call had. */
   problem?: string | undefined;
-  /** Only calls with a lower id. */
+  /** Why the call failed. */
+  cause?: string | undefined;
+  /** Only calls that are older than the one with this id. */
   before?: number | undefined;
 }
 
@@ -34,16 +37,16 @@ function* queryCalls(
   newestFirst: boolean,
 ): Generator<CallWithTool> {
   const tools = new Map<number | null, ToolSpec | undefined>();
-  for (let after: number | undefined, isLastPage = false; !isLastPage; ) {
-    const { sql, parameters } = allOf(...conditions, unexpired(), [
-      newestFirst ? "calls.id < ?" : "calls.id > ?",
-      after,
-    ]);
-    const rows = reader.rows<CallRow>(
+  const [beyond, direction] = newestFirst ? ["<", "DESC"] : [">", "ASC"];
+  const { sql, parameters } = allOf(...conditions, unexpired());
+  for (let last: CallRow | undefined, isLastPage = false; !isLastPage; ) {
+    // Calls from logs are not stored in the order of their times.
+    const rest = last ? `AND (time, calls.id) ${beyond} (?, ?)` : "";
+    const rows: CallRow[] = reader.rows(
       `SELECT calls.id, time, model, server, client, tool, outcome, schema, correction, details
-       FROM calls JOIN series ON series.id = calls.series WHERE ${sql}
-       ORDER BY calls.id ${newestFirst ? "DESC" : "ASC"} LIMIT ${PAGE_SIZE}`,
-      parameters,
+       FROM calls CROSS JOIN series ON series.id = calls.series WHERE ${sql} ${rest}
+       ORDER BY time ${direction}, calls.id ${direction} LIMIT ${PAGE_SIZE}`,
+      last ? [...parameters, last.time, last.id] : parameters,
     );
     for (const { schema, correction, details, ...columns } of rows) {
       if (!tools.has(schema)) tools.set(schema, toolsWhere(reader, "id = ?", [schema])[0]);
@@ -52,7 +55,7 @@ function* queryCalls(
         tool: tools.get(schema),
       };
     }
-    after = rows.at(-1)?.id;
+    last = rows.at(-1);
     isLastPage = rows.length < PAGE_SIZE;
   }
 }
@@ -63,23 +66,52 @@ function toolsWhere(reader: StoreConnection, sql: string, parameters: Parameter[
     .map(({ definition }) => JSON.parse(definition));
 }
 
-/** Stored calls, a page at a time: oldest first, or newest first up to the filter's `limit`. */
-export function* storedCalls(reader: StoreConnection, filter: CallQuery): Generator<CallWithTool> {
-  const { since, until, outcome, rule, problem, before, limit } = filter;
-  const conditions: [string, Parameter | undefined][] = [
+function spanConditions(filter: Filter): [string, Parameter | undefined][] {
+  const { since, until } = filter;
+  return [
     ...seriesConditions(filter),
     ["time >= ?", since === undefined ? undefined : Number(since)],
     ["time < ?", until === undefined ? undefined : Number(until)],
+  ];
+}
+
+/** Stored calls, a page at a time: oldest first, or newest first up to the filter's `limit`. */
+export function* storedCalls(reader: StoreConnection, filter: CallQuery): Generator<CallWithTool> {
+  const { outcome, rule, problem, cause, before, limit } = filter;
+  const conditions: [string, Parameter | undefined][] = [
+    ...spanConditions(filter),
     ["outcome = ?", outcome],
     ["EXISTS (SELECT 1 FROM json_each(details, '$.repairs') WHERE value ->> 'rule' = ?)", rule],
     ["EXISTS (SELECT 1 FROM json_each(details, '$.problems') WHERE value ->> 'code' = ?)", problem],
-    ["calls.id < ?", before],
+    [`coalesce(details ->> 'cause', iif(details ->> 'status' = 'failed', '${UNKNOWN}', NULL)) = ?`, cause],
+    ["(time, calls.id) < (SELECT time, id FROM calls AS last WHERE last.id = ?)", before],
   ];
   let left = limit ?? Infinity;
   for (const found of queryCalls(reader, conditions, limit !== undefined)) {
     if (left-- <= 0) return;
     yield found;
   }
+}
+
+/** Changes when one of these calls is stored or deleted, or one of the latest gains an answer, a retry or a correction. */
+export function storedRevision(reader: StoreConnection, filter: Filter): string {
+  const { sql, parameters } = allOf(...seriesConditions(filter));
+  const calls = `FROM calls WHERE series IN (SELECT id FROM series WHERE ${sql})`;
+  return JSON.stringify([
+    reader.rows(`SELECT count(*), group_concat(correction) ${calls}`, parameters),
+    reader.rows(`SELECT id, length(details) ${calls} ORDER BY id DESC LIMIT ${LATEST_CALLS}`, parameters),
+  ]);
+}
+
+/** How many malformed calls are stored, and when the oldest was made. */
+export function storedMalformed(reader: StoreConnection, filter: Filter): { count: number; since: number | null } {
+  const { sql, parameters } = allOf(...spanConditions(filter), unexpired());
+  const [row] = reader.rows<{ count: number; since: number | null }>(
+    `SELECT count(*) AS count, min(time) AS since FROM calls JOIN series ON series.id = calls.series
+     WHERE outcome NOT IN ('valid', 'unchecked') AND ${sql}`,
+    parameters,
+  );
+  return row ?? { count: 0, since: null };
 }
 
 export function storedCall(reader: StoreConnection, id: number): CallWithTool | undefined {

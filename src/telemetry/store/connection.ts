@@ -47,13 +47,29 @@ export function allOf(...conditions: [sql: string, parameter: Parameter | undefi
   return { sql: given.map(([sql]) => sql).join(" AND ") || "1", parameters: given.map(([, parameter]) => parameter) };
 }
 
-/** Conditions on the table `series`. */
-export function seriesConditions({ model, server, tool }: Filter): [string, Parameter | undefined][] {
+/** A filter that may let several models through. */
+export interface Scope extends Filter {
+  models?: string[] | undefined;
+}
+
+/** Conditions on a table with the columns `model` and `server`. */
+export function modelConditions({ model, models, server }: Scope): [string, Parameter | undefined][] {
   return [
-    ["series.model = ?", model],
-    ["series.server = ?", server],
-    ["series.tool = ?", tool],
+    ["model = ?", model],
+    ["model IN (SELECT value FROM json_each(?))", models && JSON.stringify(models)],
+    ["server = ?", server],
   ];
+}
+
+/** Conditions on the table `series`. */
+export function seriesConditions(filter: Scope): [string, Parameter | undefined][] {
+  return [...modelConditions(filter), ["series.tool = ?", filter.tool]];
+}
+
+/** The condition on a table that is kept by model, server and hour. */
+export function modelHours(filter: Scope): Condition {
+  const { first, end } = hourRange(filter);
+  return allOf(...modelConditions(filter), ["hour >= ?", first], ["hour < ?", end]);
 }
 
 /** A condition on the table `calls`. An expired call stays there until the next write, and must not be shown. */

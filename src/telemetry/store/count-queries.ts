@@ -1,9 +1,9 @@
 import { setOwn } from "../../json/values.js";
-import type { Counts, Filter, GroupStats, PairStats, RuleStats } from "../types.js";
+import type { Counts, Filter, GroupStats, PairStats, RuleStats, ServerShare } from "../types.js";
 import { allOf, hourRange, type StoreConnection, seriesConditions } from "./connection.js";
 import { ALL_TIME, HOUR, hourOf } from "./database.js";
 import { COUNT_NAMES, type ReasonCounts, type Series, zeroCounts } from "./tally.js";
-import { isRising, type Sample } from "./trend.js";
+import { anyDiffer, isRising, type Sample } from "./trend.js";
 
 const RECENT_HOURS = 24;
 const PAST_HOURS = 28 * 24;
@@ -61,7 +61,7 @@ function byCount(counts: Record<string, number>): Record<string, number> {
   return Object.fromEntries(given.sort(([a, m], [b, n]) => n - m || a.localeCompare(b)));
 }
 
-function blankStats(): GroupStats {
+export function blankStats(): GroupStats {
   return {
     ...zeroCounts(),
     malformedRate: 0,
@@ -80,20 +80,33 @@ function risingGroups<Group>(reader: StoreConnection, filter: Filter, groupOf: (
   const end = Math.min(hourRange(filter).end, hourOf(Date.now()) + 1);
   const samples = (hours: { first: number; end: number }): Map<Group, Sample> => {
     const byGroup = new Map<Group, Sample>();
-    const columns = "series, sum(calls - unchecked) AS checked, sum(repaired + rejected + tolerated) AS malformed";
+    const columns = "series, sum(calls - unchecked) AS calls, sum(repaired + rejected + tolerated) AS hits";
     for (const row of select<Sample & { series: number }>(reader, columns, "counts", "series", filter, hours)) {
-      const total = byGroup.get(groupOf(row.series)) ?? { checked: 0, malformed: 0 };
+      const total = byGroup.get(groupOf(row.series)) ?? { calls: 0, hits: 0 };
       byGroup.set(groupOf(row.series), {
-        checked: total.checked + row.checked,
-        malformed: total.malformed + row.malformed,
+        calls: total.calls + row.calls,
+        hits: total.hits + row.hits,
       });
     }
     return byGroup;
   };
   const past = samples({ first: end - RECENT_HOURS - PAST_HOURS, end: end - RECENT_HOURS });
   return [...samples({ first: end - RECENT_HOURS, end })]
-    .filter(([group, recent]) => isRising(recent, past.get(group) ?? { checked: 0, malformed: 0 }))
+    .filter(([group, recent]) => isRising(recent, past.get(group) ?? { calls: 0, hits: 0 }))
     .map(([group]) => group);
+}
+
+function withShare(shares: ServerShare[], server: string, { calls, slips, failed }: Counts): ServerShare[] {
+  const share = shares.find((other) => other.server === server);
+  if (!share) return [...shares, { server, calls, slips, failed }];
+  Object.assign(share, { calls: share.calls + calls, slips: share.slips + slips, failed: share.failed + failed });
+  return shares;
+}
+
+function serversDiffer(shares: readonly ServerShare[]): boolean {
+  return (["slips", "failed"] as const).some((name) =>
+    anyDiffer(shares.map((share) => ({ calls: share.calls, hits: share[name] }))),
+  );
 }
 
 /** Counts grouped by some of a series' names, worst first: most slips, then most failed calls. */
@@ -122,11 +135,16 @@ export function groupStats<Key extends keyof Series>(
   // Another process may add a series between two of these queries; it is left for the next report.
   const groupOf = (id: number): GroupStats => members.get(id)?.group ?? blankStats();
 
+  const sharesByGroup = new Map<Group, ServerShare[]>();
   for (const row of counted) {
     const { series, group } = members.get(row.series) as { series: Series; group: Group };
     addCounts(group, row);
-    if (!group.servers.includes(series.server)) group.servers.push(series.server);
+    sharesByGroup.set(group, withShare(sharesByGroup.get(group) ?? [], series.server, row));
     if (!group.clients.includes(series.client)) group.clients.push(series.client);
+  }
+  for (const [group, shares] of sharesByGroup) {
+    group.servers = shares.map(({ server }) => server);
+    if ("model" in group && serversDiffer(shares)) group.byServer = shares;
   }
   for (const { series, kind, name, calls } of reasonsBySeries(reader, filter)) {
     const counts = groupOf(series)[`${kind}s`];
@@ -178,7 +196,7 @@ export function hourlyCounts(reader: StoreConnection, filter: Filter): (Counts &
 
 /** The names in the store. With a filter, those that have calls under its other conditions. */
 export function seriesNames(reader: StoreConnection, key: keyof Series, filter: Filter = {}): string[] {
-  const { sql, parameters } = allOf(...seriesConditions({ ...filter, [key]: undefined }));
+  const { sql, parameters } = allOf(...seriesConditions({ ...filter, [key]: undefined, [`${key}s`]: undefined }));
   const { first, end } = summedHours(filter);
   const hasCalls = "EXISTS (SELECT 1 FROM counts WHERE counts.series = series.id AND hour >= ? AND hour < ?)";
   return reader

@@ -1,18 +1,12 @@
 import type { Worth } from "../../pipeline/recording.js";
 import type { FailedReplyStats, Filter } from "../types.js";
-import { allOf, hourRange, type StoreConnection } from "./connection.js";
+import { modelHours, type StoreConnection } from "./connection.js";
 import { addWorth, REPLY_SUMS, zeroWorth } from "./tally.js";
 
 /** Replies belong to no tool, so a filter that names one leaves none. */
 function summedReplies(reader: StoreConnection, filter: Filter): (FailedReplyStats & Worth)[] {
   if (filter.tool !== undefined) return [];
-  const { first, end } = hourRange(filter);
-  const { sql, parameters } = allOf(
-    ["model = ?", filter.model],
-    ["server = ?", filter.server],
-    ["hour >= ?", first],
-    ["hour < ?", end],
-  );
+  const { sql, parameters } = modelHours(filter);
   return reader.rows(
     `SELECT model, server, cause, ${REPLY_SUMS.map((name) => `sum(${name}) AS ${name}`).join(", ")}
      FROM failedReplies WHERE ${sql} GROUP BY model, server, cause ORDER BY count DESC, model, server, cause`,

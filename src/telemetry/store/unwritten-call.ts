@@ -1,15 +1,17 @@
 import type { FailureCause } from "../../history/causes.js";
+import { LONGEST_FAILURE } from "../../history/ending.js";
 import { mendArguments } from "../../mender/mend-arguments.js";
 import { outline, snapshot } from "../../mender/snapshot.js";
 import type { ToolSpec } from "../../mender/types.js";
 import type { Handling, Telling } from "../../pipeline/recording.js";
-import { clip } from "../../text/display.js";
+import { bothEnds, clip } from "../../text/display.js";
 import { plainTool, redactFaithfully } from "../redaction/faithful.js";
 import type { CallEvent, Outcome, StoredCall } from "../types.js";
 import { CallWording } from "./call-wording.js";
+import { changedParts } from "./changed-parts.js";
 import type { Series } from "./tally.js";
 
-const MAX_ERROR_TEXT = 4096;
+const MAX_ERROR_TEXT = 4000;
 const MAX_LISTED = 100;
 
 /** The part of a stored call that is kept as one JSON document. */
@@ -29,6 +31,7 @@ export class UnwrittenCall {
   #error: string | null = null;
   readonly #sent: string;
   readonly #repaired: string | undefined;
+  readonly #change: string | undefined;
   readonly #wording: CallWording;
   readonly #facts: Pick<CallDetails, "callId" | "name" | "truncated" | "capped" | "repairs" | "problems">;
 
@@ -44,7 +47,9 @@ export class UnwrittenCall {
     this.tool = tool;
     this.#sent = sent ?? JSON.stringify(outline(call.arguments));
     this.#repaired = sent !== undefined && result.outcome === "repaired" ? snapshot(result.arguments) : undefined;
-    this.size = 1000 + 2 * this.#sent.length;
+    const isChangeLost = this.#repaired === undefined && result.outcome === "repaired";
+    this.#change = isChangeLost ? snapshot(changedParts(call.arguments, result.arguments)) : undefined;
+    this.size = 1000 + 2 * (this.#sent.length + (this.#change?.length ?? 0));
     this.#wording = new CallWording(result, handling);
     this.#facts = {
       callId: call.id === undefined ? null : clip(String(call.id), 200),
@@ -68,8 +73,7 @@ export class UnwrittenCall {
 
   fail(error: string): void {
     this.status = "failed";
-    // Twice the cap, so that a secret across the cut is still whole when it is looked for.
-    this.#error = structuredClone(error.slice(0, 2 * MAX_ERROR_TEXT));
+    this.#error = structuredClone(bothEnds(error, LONGEST_FAILURE));
   }
 
   /** A Zod refinement is code, which the stored JSON Schema cannot hold. */
@@ -80,8 +84,8 @@ export class UnwrittenCall {
   }
 
   toDetails(): CallDetails {
-    const [sent, repaired, retry] = [this.#sent, this.#repaired, this.retry].map((text): unknown =>
-      text === undefined ? null : JSON.parse(text),
+    const [sent, repaired, retry, change] = [this.#sent, this.#repaired, this.retry, this.#change].map(
+      (text): unknown => (text === undefined ? null : JSON.parse(text)),
     );
     const { name, repairs, problems, capped, truncated } = this.#facts;
     const paths = [...repairs, ...problems].map(({ path }) => path);
@@ -94,8 +98,9 @@ export class UnwrittenCall {
       this.#error,
       name,
       paths,
+      change as StoredCall["change"] | null,
     );
-    const [args, repairedArguments, maskedRetry, error, maskedName, maskedPaths] = values;
+    const [args, repairedArguments, maskedRetry, error, maskedName, maskedPaths, maskedChange] = values;
     const withMaskedPath = <Item extends { path: string }>(item: Item): Item => ({
       ...item,
       path: maskedPaths[paths.indexOf(item.path)] ?? "",
@@ -110,8 +115,9 @@ export class UnwrittenCall {
       repairs: repairs.map(withMaskedPath),
       problems: problems.map(withMaskedPath),
       repairedArguments,
+      change: maskedChange ?? undefined,
       status: this.status,
-      error: error === null ? null : clip(error, MAX_ERROR_TEXT),
+      error: error === null ? null : bothEnds(error, MAX_ERROR_TEXT),
       retry: maskedRetry,
       redacted,
       replayable: !capped && !this.handling.wasLeaked && isFaithful && !this.#neededMoreThanSchema(sent),

@@ -13,33 +13,55 @@ export interface Totals {
   retryTokens: number;
   repairedSucceeded: number;
   repairedFailed: number;
+  failed: number;
+  slips: number;
+  noResult: number;
 }
 
-/** A rule or a problem. `kind` is also the name of the filter that finds its calls. */
+/** A rule, a problem, or why a call or a reply failed. `kind` is also the name of the filter that finds its calls. */
 export interface Cause {
-  kind: "rule" | "problem";
+  kind: "rule" | "problem" | "cause" | "reply";
   name: string;
   /** A sentence, with code between backticks. */
   description: string;
 }
 
+export type CountedCause = Cause & { calls: number };
+
 export interface Rated {
   calls: number;
   checked: number;
   malformedRate: number;
-  /** The lowest malformed rate that the counts support, by which the page orders and shades. */
+  /** Its calls, and the replies in which a call was lost. */
+  tries: number;
+  slipRate: number;
+  /** Null where no call's result is known. */
+  failureRate: number | null;
+  /** The lowest rates of slips and of failures that the counts support, by which the page orders and shades. */
   lowestRate: number;
+  lowestFailureRate: number;
   rising: boolean;
 }
 
 export interface ModelView extends Rated, Totals {
   model: string;
-  /** The most frequent first. */
-  causes: (Cause & { calls: number })[];
+  /** Replies in which a call was lost. */
+  lost: number;
+  /** The rules and problems of its malformed calls, the most frequent first. */
+  causes: CountedCause[];
+  /** The causes of its failed calls, likewise. */
+  failures: CountedCause[];
+  /** All that explains it: the causes of its slips, and then those of its other failures. */
+  reasons: CountedCause[];
+  byServer?: { server: string; calls: number; slips: number; failed: number }[];
 }
+
+/** How the first model compares with the others. */
+export type Standing = "only" | "worst" | "close" | "too-few" | "others-too-few";
 
 export interface ContextView {
   model: string;
+  server?: string;
   requests: number;
   meanTokens: number;
   peakTokens: number;
@@ -47,9 +69,13 @@ export interface ContextView {
   meanShare: number | null;
   peakShare: number | null;
   saturated: number;
-  bands: { upTo: number; requests: number; calls: number; malformed: number; loops: number; lowestRate: number }[];
+  bands: Record<
+    "upTo" | "requests" | "calls" | "malformed" | "loops" | "followed" | "failed" | "slips" | "lowestRate",
+    number
+  >[];
   /** The prompt size above which the malformed rate is significantly higher, if there is one. */
   slipsAbove: number | null;
+  verdict: { isWorse: boolean; text: string };
 }
 
 export interface Point extends Totals {
@@ -65,11 +91,25 @@ export interface Overview {
   since: number | null;
   fromLogs: boolean;
   totals: Totals;
+  worth: Record<"savedTurns" | "savedTokens" | "retries" | "retryTokens" | "retriesWorked" | "retriesFailed", number>;
+  /** Sentences on what toolmend was worth, or would have been. */
+  notes: string[];
   /** Worst first. */
   models: ModelView[];
+  standing: Standing;
   pairs: (Rated & { model: string; tool: string })[];
   rules: { rule: string; description: string; calls: number; succeeded: number; failed: number }[];
-  problems: (Cause & { calls: number })[];
+  problems: CountedCause[];
+  /** The model's slips first. */
+  failures: (CountedCause & { isSlip: boolean; share: number; usualTool: string })[];
+  failedReplies: {
+    model: string;
+    server: string;
+    cause: string;
+    description: string;
+    count: number;
+    rescued: number;
+  }[];
   timeline: { step: number; points: Point[] };
   context: ContextView[];
   /** All names in the store, and those that the other filters leave. */
@@ -92,7 +132,7 @@ export interface PairView extends ModelView {
 
 export interface PairPage {
   pairs: PairView[];
-  /** How many pairs had a malformed call or a tool error. */
+  /** How many pairs had a slip or a failed call. */
   total: number;
 }
 
@@ -115,6 +155,9 @@ export interface CallView {
   /** What became of the call, in a sentence. */
   verdict: string;
   causes: string[];
+  failure: Cause | null;
+  /** The file and line of its log. */
+  source: string | null;
   findings: (Cause & { place: string; expected?: string })[];
   /** Headed diffs: the repair, a retry, a correction; or the arguments alone. */
   diffs: { title: string; lines: Line[] }[];

@@ -32,8 +32,7 @@ export class CallList {
 
   /** Takes the newest calls, as a live update brings them. */
   update(page: CallPage): void {
-    const [newestId = 0] = this.#rows.keys();
-    const newer = page.calls.filter(({ id }) => id > newestId).length;
+    const newer = page.calls.filter(({ id }) => !this.#rows.has(id)).length;
     const hasLostCalls = page.calls.length - newer < this.#rows.size;
     if (!this.#isBeingRead && (newer > 0 || hasLostCalls)) {
       this.replace(page, false);

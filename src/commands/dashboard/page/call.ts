@@ -32,7 +32,19 @@ function sentView(sent: string): HTMLElement {
   return html("div", { class: "sent" }, opener, copyButton(sent, "Copy as sent"), text);
 }
 
-function bodyView({ name, tool, verdict, findings, diffs, sent, told, error, caveats }: CallView): HTMLElement {
+function bodyView({
+  name,
+  tool,
+  verdict,
+  findings,
+  diffs,
+  sent,
+  told,
+  error,
+  caveats,
+  failure,
+  source,
+}: CallView): HTMLElement {
   const heading = (text: string): HTMLElement => html("h3", {}, text);
   const quoted = (title: string, text: string): Child[] => [heading(title), html("div", { class: "text" }, text)];
   const rest = findings.slice(FINDINGS_SHOWN);
@@ -58,11 +70,14 @@ function bodyView({ name, tool, verdict, findings, diffs, sent, told, error, cav
       {},
       heading("What happened"),
       html("p", {}, verdict),
+      failure !== null &&
+        html("p", {}, ...prose(failure.description), " ", html("small", { class: "whole" }, failure.name)),
       findings.length > 0 && findingsView(findings.slice(0, FINDINGS_SHOWN)),
       rest.length > 0 &&
         fold(plural(rest.length, `more ${rest[0]?.kind === "rule" ? "repair" : "problem"}`), () => findingsView(rest)),
       ...(told ? quoted(told.title, told.text) : []),
       ...(error === null ? [] : quoted("What the tool said", error)),
+      ...(source === null ? [] : quoted("Where it is in the log", source)),
       ...caveats.map((caveat) => muted(caveat)),
     ),
   );
@@ -70,7 +85,8 @@ function bodyView({ name, tool, verdict, findings, diffs, sent, told, error, cav
 
 /** A call's line in the list. Its body is made when it is first opened. */
 export function callView(call: CallView, isOpen: boolean): HTMLDetailsElement {
-  const { id, time, model, tool, outcome, observed, status, causes } = call;
+  const { id, time, model, tool, outcome, observed, status, causes, failure } = call;
+  const isExplained = causes.length > 0 && failure?.name === "invalid-call";
   const summary = html(
     "summary",
     {},
@@ -87,7 +103,7 @@ export function callView(call: CallView, isOpen: boolean): HTMLDetailsElement {
       { class: "what" },
       html("span", { class: `tag ${outcome}` }, outcomeLabel(outcome, observed)),
       status === "failed" && html("span", { class: "tag errors" }, "tool error"),
-      html("small", {}, causes.join(", ")),
+      html("small", {}, [...causes, ...(failure && !isExplained ? [failure.name] : [])].join(", ")),
     ),
     html("small", { class: "when" }, moment(time, CLOCK)),
   );

@@ -1,22 +1,24 @@
-import type { Cause, Overview } from "./api.js";
-import { button, type Child, type Choose, html, muted, prose, withShare } from "./dom.js";
+import type { CountedCause, Overview } from "./api.js";
+import { button, type Child, type Choose, html, muted, prose, table, withShare } from "./dom.js";
 import { checked, count, malformed, percent } from "./format.js";
 
-type Counted = Cause & { calls: number; detail?: string };
+type Counted = CountedCause & { detail?: string };
+
+const COLOURS = { rule: "repaired", problem: "rejected", cause: "errors", reply: "errors" };
 
 function causeViews(causes: Counted[], drill: Choose): Child[] {
   return causes.map(({ kind, name, description, calls, detail = "" }) =>
     button(
       name,
       { class: "row" },
-      () => drill({ rule: "", problem: "", outcome: "", search: "", [kind]: name }),
+      () => drill({ [kind]: name }),
       html("code", { class: "name" }, name),
       html("span", { class: "rate" }, html("small", {}, detail), html("b", {}, count(calls))),
       html("small", { class: "description" }, ...prose(description)),
       html(
         "span",
         { class: "bar" },
-        withShare(html("span", { class: kind === "rule" ? "repaired" : "rejected" }), calls / (causes[0]?.calls ?? 1)),
+        withShare(html("span", { class: COLOURS[kind] }), calls / (causes[0]?.calls ?? 1)),
       ),
     ),
   );
@@ -44,4 +46,30 @@ export function rulesView(overview: Overview, limit: number, drill: Choose): Chi
     }),
   );
   return causeViews(causes, drill);
+}
+
+/** The model's slips, or the failures that are none. */
+export function failuresView({ failures, totals }: Overview, areSlips: boolean, drill: Choose): Child[] {
+  const causes = failures
+    .filter(({ isSlip }) => isSlip === areSlips)
+    .map((cause) => ({ ...cause, detail: `mostly in ${cause.usualTool} · ${percent(cause.share)} · ` }));
+  if (causes.length > 0) return causeViews(causes, drill);
+  return [muted(totals.noResult === totals.calls ? "How these calls ended is not known." : "No call failed so.")];
+}
+
+export function failedRepliesView({ failedReplies }: Overview): Child[] {
+  const cell = (...content: Child[]): HTMLElement => html("td", {}, ...content);
+  return [
+    table(
+      "Failed replies",
+      ["Model", "Server", "Replies", "Rescued", "Cause"],
+      failedReplies.map(({ model, server, cause, description, count: replies, rescued }) => [
+        model,
+        cell(server),
+        cell(count(replies)),
+        cell(count(rescued)),
+        cell(html("code", {}, cause), " ", html("small", {}, ...prose(description))),
+      ]),
+    ),
+  ];
 }

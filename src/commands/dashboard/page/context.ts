@@ -33,14 +33,20 @@ function fullnessView({
 
 function bandView(band: ContextView["bands"][number] | undefined): HTMLElement {
   if (!band) return html("td", { class: "blank" });
-  if (band.calls === 0) return html("td", {}, html("small", {}, "no calls"));
-  const { malformed, loops, calls, lowestRate } = band;
+  const { malformed, loops, calls, followed, failed, slips, lowestRate } = band;
+  const all = Math.max(calls, followed);
+  if (all === 0) return html("td", {}, html("small", {}, "no calls"));
+  // An older store counted only the malformed calls.
+  const rest = [
+    followed > 0 ? `${percent(slips, followed)} slips` : `${percent(malformed, calls)} malformed`,
+    ...(loops > 0 ? [`${percent(loops, all)} loops`] : []),
+  ];
   const cell = html(
     "div",
     { class: "cell" },
-    percent(malformed, calls),
-    html("small", {}, ` of ${count(calls)}`),
-    html("small", { class: "own-line" }, ` ${percent(loops, calls)} loops`),
+    followed > 0 ? percent(failed, followed) : "?",
+    html("small", {}, ` of ${count(followed || calls)}`),
+    html("small", { class: "own-line" }, ` ${rest.join(", ")}`),
   );
   return html("td", {}, shaded(cell, lowestRate));
 }
@@ -57,15 +63,15 @@ export function contextView(models: ContextView[]): Child[] {
   const sizes = [...new Set(models.flatMap(({ bands }) => bands.map(({ upTo }) => upTo)))].sort((a, b) => a - b);
   return [
     table(
-      "Malformed calls and loops by prompt size",
+      "Failed calls by prompt size",
       ["Model", "How full its prompts are", ...sizes.map((size) => `Up to ${tokens(size)}`)],
       models.map((stats) => [
         html(
           "span",
           {},
           stats.model,
-          stats.slipsAbove !== null &&
-            html("small", { class: "rising own-line" }, `▲ slips above ${tokens(stats.slipsAbove)}`),
+          stats.server !== undefined && html("span", { class: "muted" }, ` on ${stats.server}`),
+          html("small", { class: stats.verdict.isWorse ? "rising own-line" : "own-line" }, ` ${stats.verdict.text}`),
         ),
         fullnessView(stats),
         ...sizes.map((size) => bandView(stats.bands.find(({ upTo }) => upTo === size))),

@@ -2,7 +2,7 @@ export type Child = Node | string | false;
 type Attributes = Record<string, string | number>;
 
 /** Sets the filters. */
-export type Choose = (filters: Record<string, string>) => void;
+export type Choose = (filters: Record<string, string | string[]>) => void;
 
 const RIGHT_TO_LEFT = String.raw`[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}\u200f\u202a-\u202e\u2066-\u2069]`;
 const RIGHT_TO_LEFT_RUN = new RegExp(`(${RIGHT_TO_LEFT}+(?:[ _-]${RIGHT_TO_LEFT}+)*)`, "u");

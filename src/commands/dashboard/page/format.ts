@@ -1,4 +1,4 @@
-import type { Totals } from "./api.js";
+import type { Rated, Totals } from "./api.js";
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
@@ -34,6 +34,14 @@ export const OUTCOMES = ["rejected", "tolerated", "repaired"] as const;
 
 export function malformed(totals: Totals): number {
   return totals.repaired + totals.tolerated + totals.rejected;
+}
+
+export function slipsText({ slipRate, checked }: Rated): string {
+  return checked === 0 && slipRate === 0 ? "?" : percent(slipRate);
+}
+
+export function failedText({ failureRate }: Rated): string {
+  return failureRate === null ? "failures not known" : `${percent(failureRate)} failed`;
 }
 
 export function checked(totals: Totals): number {

@@ -1,6 +1,6 @@
 import type { Overview } from "./api.js";
 import { button, type Child, type Choose, html, shaded, table } from "./dom.js";
-import { count, percent, plural } from "./format.js";
+import { count, failedText, percent, plural, slipsText } from "./format.js";
 
 type Pair = Overview["pairs"][number];
 
@@ -14,7 +14,7 @@ const MOVES: Record<string, [rows: number, columns: number]> = {
 /** Each tool's pairs, the worst first. A tool is as bad as its worst pair. */
 export function pairsByTool(pairs: Pair[]): Pair[][] {
   const tools = new Map<string, Pair[]>();
-  for (const pair of pairs.toSorted((a, b) => b.lowestRate - a.lowestRate))
+  for (const pair of pairs.toSorted((a, b) => b.lowestRate - a.lowestRate || b.lowestFailureRate - a.lowestFailureRate))
     tools.set(pair.tool, [...(tools.get(pair.tool) ?? []), pair]);
   return [...tools.values()];
 }
@@ -24,14 +24,15 @@ function cellView(pair: Pair, isTabStop: boolean, drill: Choose): HTMLElement {
   const rate = percent(pair.malformedRate);
   const state =
     checked === 0 ? `${plural(pair.calls, "call")} unchecked` : `${rate} of ${plural(checked, "call")} malformed`;
-  const label = `${model}, ${tool}: ${state}${rising ? ", rising" : ""}`;
+  const label = `${model}, ${tool}: ${state}${rising ? ", rising" : ""}; ${slipsText(pair)} slips, ${failedText(pair)}`;
   const opener = button(
     JSON.stringify([model, tool]),
     { class: "cell", "aria-label": label, title: label, tabindex: isTabStop ? 0 : -1 },
     () => drill({ model, tool }),
     rising && "▲ ",
-    checked === 0 ? "?" : rate,
-    html("small", {}, ` of ${count(checked || pair.calls)}`),
+    slipsText(pair),
+    html("small", {}, ` of ${count(pair.calls)}`),
+    html("small", { class: "own-line" }, ` ${failedText(pair)}`),
   );
   return html("td", {}, shaded(opener, pair.lowestRate));
 }
@@ -59,7 +60,7 @@ export function heatMapView(tools: Pair[][], models: string[], drill: Choose): C
   const callers = new Set(tools.flat().map(({ model }) => model));
   const columns = models.filter((model) => callers.has(model));
   const map = table(
-    "Malformed calls by model and tool",
+    "Slips and failures by model and tool",
     ["Tool", ...columns],
     tools.map((pairs) => [
       pairs[0]?.tool ?? "",

@@ -1,22 +1,24 @@
 import type { CallPage, Overview, PairPage } from "./api.js";
 import { CallList } from "./call-list.js";
 import { byId, type Choose, muted, prose } from "./dom.js";
-import { CALL_FILTERS, cleared, controls, fillControls, given, PAGE_FILTERS, whyNoCalls } from "./filters.js";
+import { CALL_FILTERS, cleared, controls, fillControls, filter, given, PAGE_FILTERS, whyNoCalls } from "./filters.js";
 import { keepingPlace, show } from "./regions.js";
-import { type Actions, firstLimits, showSections } from "./sections.js";
+import { type Actions, firstLimits, type Limits, showSections } from "./sections.js";
 
 const POLL_INTERVAL = 2000;
+const PATIENCE = 5000;
 const TYPING_PAUSE = 250;
 const [FIRST_CALLS, MORE_CALLS] = [25, 100];
 
+/** How far the lists were opened is kept with each entry of the history, so that Back finds them as they were. */
+const limitsOfEntry = (): Limits => ({ ...firstLimits(), ...history.state });
+
 const list = new CallList();
-let limits = firstLimits();
+let limits = limitsOfEntry();
 let latestRequest = 0;
 let redraw = (): void => {};
 /** What the next answer has to do beyond a live update. It waits here, since a later request may overtake this one. */
-let awaited: "open-call" | "go-to-calls" | "new-list" | undefined = given(["search"]).search
-  ? "go-to-calls"
-  : "new-list";
+let awaited: "open-call" | "go-to-calls" | "new-list" | undefined = filter("search") ? "go-to-calls" : "new-list";
 
 async function load<Answer>(route: string, names: string[], more: Record<string, unknown>): Promise<Answer> {
   const query = new URLSearchParams(given(names));
@@ -38,6 +40,10 @@ function notify(error?: unknown): void {
 
 async function refresh(): Promise<void> {
   const request = ++latestRequest;
+  const waiting = setTimeout(
+    () => request === latestRequest && notify(new Error("toolmend dashboard is not answering.")),
+    PATIENCE,
+  );
   try {
     const [overview, pairs, calls] = await Promise.all([
       load<Overview>("overview", PAGE_FILTERS, { zone: Intl.DateTimeFormat().resolvedOptions().timeZone }),
@@ -62,6 +68,8 @@ async function refresh(): Promise<void> {
     notify();
   } catch (error) {
     if (request === latestRequest) notify(error);
+  } finally {
+    clearTimeout(waiting);
   }
 }
 
@@ -72,13 +80,16 @@ function restart(then: typeof awaited): void {
   void refresh();
 }
 
-function setFilters(changes: Record<string, string>, then: typeof awaited): void {
+function setFilters(changes: Parameters<Choose>[0], then: typeof awaited): void {
   const next = new URLSearchParams(location.search);
   // Each key that is typed must not cost one press of Back.
   const isTyping = Object.keys(changes).join() === "search" && next.has("search");
-  for (const [name, value] of Object.entries(changes)) value ? next.set(name, value) : next.delete(name);
-  history[isTyping ? "replaceState" : "pushState"](null, "", `?${next}`);
+  for (const [name, values] of Object.entries(changes)) {
+    next.delete(name);
+    for (const value of [values].flat()) if (value) next.append(name, value);
+  }
   if (PAGE_FILTERS.some((name) => name in changes)) limits = firstLimits();
+  history[isTyping ? "replaceState" : "pushState"](limits, "", `?${next}`);
   restart(then);
 }
 
@@ -89,6 +100,7 @@ const actions: Actions = {
   drill: (changes) => setFilters({ ...cleared(CALL_FILTERS), ...changes }, "go-to-calls"),
   showMore(name) {
     limits[name] *= 3;
+    history.replaceState(limits, "");
     void refresh();
   },
 };
@@ -132,6 +144,7 @@ for (const link of document.querySelectorAll<HTMLAnchorElement>('a[href^="#"]'))
   });
 addEventListener("popstate", () => {
   (document.activeElement as HTMLElement | null)?.blur();
+  limits = limitsOfEntry();
   restart("new-list");
 });
 addEventListener("resize", () => redraw());

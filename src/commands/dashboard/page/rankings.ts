@@ -1,6 +1,16 @@
 import type { ModelView, NextStep, PairView } from "./api.js";
 import { button, type Child, type Choose, copyButton, html, prose, withShare } from "./dom.js";
-import { count, isAllObserved, malformed, OUTCOMES, outcomeLabel, percent, plural } from "./format.js";
+import {
+  count,
+  failedText,
+  isAllObserved,
+  malformed,
+  OUTCOMES,
+  outcomeLabel,
+  percent,
+  plural,
+  slipsText,
+} from "./format.js";
 
 const MAX_CAUSES = 2;
 const STEP_LABELS: Record<NextStep["kind"], string> = {
@@ -9,14 +19,23 @@ const STEP_LABELS: Record<NextStep["kind"], string> = {
   user: "Next",
 };
 
-function rateView({ malformedRate, checked, rising }: ModelView): HTMLElement {
-  if (checked === 0) return html("small", { class: "rate" }, "unchecked");
+function rateView(stats: ModelView): HTMLElement {
   return html(
     "span",
     { class: "rate" },
-    rising && html("small", { class: "rising" }, "▲ rising "),
-    html("b", {}, percent(malformedRate)),
-    html("small", {}, ` of ${count(checked)}`),
+    stats.rising && html("small", { class: "rising" }, "▲ rising "),
+    html("b", {}, slipsText(stats)),
+    html("small", {}, ` slips${stats.calls > 0 ? `, ${failedText(stats)},` : ""} of ${count(stats.tries)}`),
+  );
+}
+
+function serversView({ byServer = [] }: ModelView): Child[] {
+  return byServer.map(({ server, calls, slips, failed }) =>
+    html(
+      "small",
+      { class: "description own-line" },
+      `On ${server}: ${percent(slips, calls)} slips, ${percent(failed, calls)} failed, of ${count(calls)}`,
+    ),
   );
 }
 
@@ -25,16 +44,19 @@ function outcomesText(stats: ModelView): string {
     ...OUTCOMES.filter((name) => stats[name] > 0).map(
       (name) => `${count(stats[name])} ${outcomeLabel(name, isAllObserved(stats))}`,
     ),
-    ...(stats.toolErrors > 0 ? [plural(stats.toolErrors, "tool error")] : []),
+    ...(stats.failed > 0 ? [`${count(stats.failed)} failed`] : []),
+    ...(stats.lost > 0 ? [`${count(stats.lost)} lost in failed replies`] : []),
+    ...(stats.noResult > 0 ? [`${count(stats.noResult)} with no known result`] : []),
     ...(stats.loops > 0 ? [plural(stats.loops, "loop")] : []),
   ].join(", ");
 }
 
 export function modelsView(models: ModelView[], choose: Choose): Child[] {
   return models.map((stats) => {
-    const parts = OUTCOMES.filter((name) => stats[name] > 0).map((name) =>
-      withShare(html("span", { class: name }), stats[name] / stats.checked),
-    );
+    const slips = { ...stats, errors: stats.slips - malformed(stats) + stats.lost };
+    const parts = [...OUTCOMES, "errors" as const]
+      .filter((name) => slips[name] > 0)
+      .map((name) => withShare(html("span", { class: name }), slips[name] / stats.tries));
     return button(
       stats.model,
       { class: "row", title: outcomesText(stats) },
@@ -44,10 +66,11 @@ export function modelsView(models: ModelView[], choose: Choose): Child[] {
         { class: "name" },
         stats.model,
         " ",
-        stats.causes[0] !== undefined && html("code", { class: "cause" }, stats.causes[0].name),
+        stats.reasons[0] !== undefined && html("code", { class: "cause" }, stats.reasons[0].name),
       ),
       rateView(stats),
       parts.length > 0 && html("span", { class: "bar", role: "img", "aria-label": outcomesText(stats) }, ...parts),
+      ...serversView(stats),
     );
   });
 }
@@ -66,9 +89,10 @@ function stepView({ kind, text, snippet }: NextStep, index: number, steps: NextS
 
 /** Without `drill`, the pair's calls are already on show. */
 export function pairView(pair: PairView, drill?: Choose): HTMLElement {
-  const { model, tool, causes, steps } = pair;
+  const { model, tool, reasons, failures, steps } = pair;
   const name = [html("b", {}, tool), html("span", { class: "muted" }, " by "), html("span", { class: "whole" }, model)];
-  const why = causes
+  const causes = failures.map(({ name: cause, calls }) => `${cause} ${count(calls)}`).join(", ");
+  const why = reasons
     .slice(0, MAX_CAUSES)
     .map(({ name: cause, description, calls }) =>
       html(
@@ -94,9 +118,15 @@ export function pairView(pair: PairView, drill?: Choose): HTMLElement {
       "dl",
       {},
       html("dt", {}, "Calls"),
-      html("dd", {}, outcomesText(pair)),
+      html(
+        "dd",
+        {},
+        outcomesText(pair),
+        causes !== "" && html("small", { class: "own-line" }, ` Failed by ${causes}`),
+        ...serversView(pair),
+      ),
       html("dt", {}, "Why"),
-      html("dd", {}, ...(malformed(pair) > 0 ? why : ["No call was malformed, but the tool returned errors."])),
+      html("dd", {}, ...why),
       ...steps.flatMap(stepView),
     ),
   );

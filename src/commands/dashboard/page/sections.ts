@@ -1,14 +1,15 @@
 import type { Overview, PairPage } from "./api.js";
-import { problemsView, rulesView } from "./causes.js";
+import { failedRepliesView, failuresView, problemsView, rulesView } from "./causes.js";
 import { contextView } from "./context.js";
 import { button, byId, type Child, type Choose, html, muted } from "./dom.js";
-import { chipsView, filter, given, PAGE_FILTERS } from "./filters.js";
+import { chipsView, chosenModels, filter, given, PAGE_FILTERS } from "./filters.js";
 import { count, isAllObserved, plural } from "./format.js";
+import { headlineView } from "./headline.js";
 import { heatMapView, pairsByTool } from "./heat-map.js";
 import { modelsView, pairView } from "./rankings.js";
 import { show } from "./regions.js";
-import { headlineView, totalsView } from "./summary.js";
 import { timelineTable, timelineView } from "./timeline.js";
+import { totalsView } from "./totals.js";
 
 const NARROWEST_CHART = 200;
 
@@ -39,23 +40,30 @@ export function showSections(overview: Overview, { pairs, total }: PairPage, lim
       button("more", { class: "small" }, () => actions.showMore(list), `More ${list}s`),
       html("small", {}, `${count(limits[list])} of ${plural(length, list)}`),
     );
-  const isOnePair = filter("model") !== "" && filter("tool") !== "";
+  const isOnePair = chosenModels().length === 1 && filter("tool") !== "";
   const hasCalls = totals.calls > 0;
+  const isMet: Record<string, boolean> = { models: models.length > 0, calls: hasCalls, choice: !isOnePair };
   for (const element of document.querySelectorAll<HTMLElement>("[data-needs]"))
-    element.hidden = !hasCalls || (isOnePair && element.dataset.needs === "choice");
+    element.hidden = element.dataset.needs?.split(" ").some((need) => !isMet[need]) ?? false;
+  byId("replies-section").hidden = overview.failedReplies.length === 0;
   byId("context-section").hidden = !hasCalls && context.length === 0;
 
-  show("chips", given(PAGE_FILTERS), () => chipsView(choose));
-  show("headline", [overview.since, totals, models, overview.names], () => headlineView(overview));
-  show("totals", totals, () => totalsView(totals));
+  show("chips", [given(PAGE_FILTERS), overview.choices.model], () => chipsView(overview.choices.model, choose));
+  show("headline", [overview.since, totals, models, overview.names, overview.notes, overview.failedReplies], () =>
+    headlineView(overview),
+  );
+  show("totals", [totals, overview.worth, overview.failedReplies], () => totalsView(overview));
+  show("replies", overview.failedReplies, () => failedRepliesView(overview));
+  show("slips", [overview.failures, totals], () => failuresView(overview, true, drill));
+  show("failures", [overview.failures, totals], () => failuresView(overview, false, drill));
   show("models", [models, limits.model], () => [
     ...modelsView(models.slice(0, limits.model), choose),
     more("model", models.length),
   ]);
-  show("pairs", [pairs, total, isOnePair], () => {
+  show("pairs", [pairs, total, isOnePair, totals.noResult > 0], () => {
     if (isOnePair) return [];
     return total === 0
-      ? [muted("No call failed.")]
+      ? [muted(totals.noResult > 0 ? "No call is known to have failed." : "No call failed.")]
       : [...pairs.map((pair) => pairView(pair, drill)), more("pair", total)];
   });
   show("chosen-pair", isOnePair && pairs, () => (isOnePair ? pairs.map((pair) => pairView(pair)) : []));
