@@ -15,7 +15,7 @@ export async function handoff(file: string): Promise<void> {
   const faults = unreadable && `${plural(unreadable.count, "line")} cannot be read, the first at ${unreadable.first}`;
   if (transcript.length === 0) throw new Error(`${path} holds no conversation${faults ? `: ${faults}` : ""}`);
   if (faults) log(faults);
-  if (path !== file && file !== "-") log(`this is the newest log there: ${path}`);
+  if (path !== file && file !== "-") log(`this is the newest log there that holds a conversation: ${path}`);
   if (conversations > 1) log(`the log holds ${conversations} conversations, and this is the newest`);
   await write(`${printableLines(handoffDocument(transcript, maskSecrets))}\n`);
 }

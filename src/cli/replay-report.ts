@@ -93,11 +93,16 @@ export function skipLines(groups: Iterable<SkipGroup>): string[] {
   });
 }
 
-function totals({ counts, rules, skips, executed }: Summary, executes: boolean): string[] {
+function totals({ counts, rules, skips, executed, failedThoughValid }: Summary, executes: boolean): string[] {
   const skippedCalls = counts.skipped - counts.unreadable;
   const unreadable = counts.unreadable > 0 ? `; ${plural(counts.unreadable, "unreadable line")}` : "";
   return [
     `${plural(counts.calls, "call")}: ${counts.valid} valid, ${counts.repaired} repaired, ${counts.rejected} rejected, ${skippedCalls} skipped${unreadable}`,
+    ...(failedThoughValid > 0
+      ? [
+          `  ${failedThoughValid} of the valid calls failed in their tool. toolmend stats --by cause says why, and --json lists them.`,
+        ]
+      : []),
     ...skipLines(skips.values()),
     ...(skips.has(NO_SCHEMA) ? ["  For the missing schemas, give --tools FILE or a server after --."] : []),
     ...(counts.silentDamage > 0
@@ -121,9 +126,8 @@ function totals({ counts, rules, skips, executed }: Summary, executes: boolean):
 }
 
 export function textReport(listsResults: boolean, executes: boolean): Report {
-  const isNoteworthy = ({ outcome, change, source, was }: ReplayResult): boolean =>
-    change === "regression" ||
-    (outcome !== "skipped" && (outcome !== "valid" || source.startsWith("#") || was === "failed"));
+  const isNoteworthy = ({ outcome, change = "none" }: ReplayResult): boolean =>
+    change !== "none" || outcome === "repaired" || outcome === "rejected";
   return {
     start: () => "",
     result: (result) => (listsResults && isNoteworthy(result) ? plainLines(describe(result)) : ""),

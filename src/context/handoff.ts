@@ -17,6 +17,9 @@ const REPLIES_SHOWN = 8;
 /** The share of the record's room that the newest reply may take besides: "option 2" needs the options. */
 const NEWEST_REPLY_SHARE = 1 / 6;
 
+const REQUEST_IS_LAST = "The current request is the user's last message above.";
+const REQUEST_IS_EARLIER = "The user's last message above is short, so read it with the request before it.";
+
 export const RESTATE_THE_GOAL =
   "Before you act, restate the goal and the rules that apply in a sentence or two. Then go on from where the work stands, and read a file again before you change it.";
 
@@ -90,7 +93,7 @@ export function handoffDocument(history: History, clean: (text: string) => strin
     ...(request ? messages : [...messages, "The log holds no request of the user's."]),
     ...sections,
     "## What to do now",
-    ...(request ? [requestAgain(request.texts.map(clean))] : []),
+    ...(request ? [request.texts.length > 1 ? REQUEST_IS_EARLIER : REQUEST_IS_LAST] : []),
     RESTATE_THE_GOAL,
   ].join("\n\n");
 }

@@ -1,5 +1,7 @@
+import type { ReplyFailure } from "../pipeline/recording.js";
 import type { Verdict } from "../pipeline/verdict.js";
 import { failsAnyway } from "./judging/agent-objections.js";
+import { NO_SCHEMA } from "./judging/replayer.js";
 import type { Judgement, ReplayResult } from "./judging/types.js";
 import type { LoggedCall, LoggedReply } from "./state/types.js";
 import { Summary } from "./summary.js";
@@ -16,6 +18,11 @@ export class Findings extends Summary {
     /** Of those, the runs whose first leaked call we recover. */
     leaksRecovered: 0,
   };
+  /** Replies after which the agent stopped, by their cause. */
+  readonly runsEnded = new Map<ReplyFailure, number>();
+  /** Calls whose result is missing or in no known form, and those whose result has no error flag. */
+  noResult = 0;
+  judgedByWords = 0;
   /** Calls that the agent accepted and that our schema for it does not. They count as valid. */
   ofOtherVersions = 0;
   readonly agents = new Map<string, { calls: number; saved: number }>();
@@ -24,9 +31,13 @@ export class Findings extends Summary {
   addCall(call: LoggedCall, judgement: Judgement, action: Verdict["action"], result: ReplayResult): void {
     this.add(result);
     if (judgement.isOtherVersion) this.ofOtherVersions++;
+    if (!call.status) this.noResult++;
+    if (call.unmarkedResult !== undefined) this.judgedByWords++;
     const kind = this.#savingFor(call, judgement, action, result);
     if (kind) this.saved[kind]++;
-    if (kind === "runsEndedByLeak" && action === "repair") this.saved.leaksRecovered++;
+    // The gateway has the request's schemas, so it also recovers a readable call for which we lack one.
+    const isRecovered = action === "repair" || action === "tolerate" || result.reason === NO_SCHEMA;
+    if (kind === "runsEndedByLeak" && isRecovered) this.saved.leaksRecovered++;
     if (!call.agent) return;
     const { calls = 0, saved = 0 } = this.agents.get(call.agent) ?? {};
     this.agents.set(call.agent, { calls: calls + 1, saved: saved + (kind ? 1 : 0) });

@@ -4,7 +4,9 @@ import { DIALECTS } from "../dialects/index.js";
 import { asString, isObject, type JsonObject, tryParseJson } from "../json/values.js";
 import { errorText } from "../text/display.js";
 import { ClaudeDesktopReader } from "./readers/claude-desktop.js";
+import { readClineLog } from "./readers/cline.js";
 import { readFixture } from "./readers/fixture.js";
+import { readHeldHistories } from "./readers/held-histories.js";
 import { readMcp } from "./readers/mcp.js";
 import { readModelApi } from "./readers/model-api.js";
 import { readPlainCall } from "./readers/plain.js";
@@ -15,7 +17,14 @@ import type { Entry } from "./state/types.js";
 /** A session log has many kinds of line that say nothing about calls; they are not reported as unreadable. */
 const SESSION_READERS = AGENTS.map(({ readLog }) => readLog);
 /** The first that knows a record takes it. */
-const READERS: readonly Reader[] = [readPlainCall, readMcp, readFixture, ...SESSION_READERS, readModelApi];
+const READERS: readonly Reader[] = [
+  readPlainCall,
+  readMcp,
+  readFixture,
+  readClineLog,
+  ...SESSION_READERS,
+  readModelApi,
+];
 /** Where loggers and batch files put a request or a response. */
 const ENVELOPE_KEYS = ["request", "body", "response", "message"];
 const HISTORY_KEYS = DIALECTS.map(({ messages }) => messages.key);
@@ -37,7 +46,8 @@ class Dispatcher {
       const batchId = asString(record.custom_id);
       // A batch's responses come in any order, and in another file than its requests.
       if (batchId !== undefined) log.offered = toolsByBatchId.get(batchId);
-      if (!this.#read(record, 0) && this.#unknown.push(source) > UNKNOWN_LOOKAHEAD) this.reportUnknown();
+      const isKnown = this.#read(record, 0) || (!this.#isSessionLog && readHeldHistories(record, log));
+      if (!isKnown && this.#unknown.push(source) > UNKNOWN_LOOKAHEAD) this.reportUnknown();
       if (batchId !== undefined && log.offered) toolsByBatchId.set(batchId, log.offered);
     } catch (error) {
       log.unreadable(source, `cannot be read: ${errorText(error)}`);

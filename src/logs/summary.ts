@@ -26,14 +26,29 @@ export class Summary {
     regressions: 0,
     silentDamage: 0,
   };
+  /** Valid calls that their tool failed, which no rule can help. */
+  failedThoughValid = 0;
   readonly executed = { succeeded: 0, failed: 0, notSent: 0 };
   readonly rules = new Map<string, number>();
   readonly skips = new Map<string, SkipGroup>();
 
-  add({ outcome, name, tool, source, reason, change, repairs, execution, silentDamage, was }: ReplayResult): void {
+  add({
+    outcome,
+    name,
+    tool,
+    source,
+    reason,
+    change,
+    repairs,
+    execution,
+    silentDamage,
+    was,
+    error,
+  }: ReplayResult): void {
     const { counts } = this;
     counts[name === undefined ? "unreadable" : "calls"]++;
     counts[outcome]++;
+    if (outcome === "valid" && error !== undefined) this.failedThoughValid++;
     if (change === "fixed") counts.fixed++;
     if (change === "regression") counts.regressions++;
     if (silentDamage) counts.silentDamage++;

@@ -1,6 +1,6 @@
 import { ownWords } from "../context/own-words.js";
 import type { History } from "../history/types.js";
-import { findLogs } from "./find-logs.js";
+import { findLogs, type LogFile } from "./find-logs.js";
 import { entriesInLogs } from "./sources.js";
 import { TranscriptBuilder } from "./state/transcript-builder.js";
 
@@ -15,9 +15,7 @@ export interface LoggedTranscript {
   unreadable: { count: number; first: string } | undefined;
 }
 
-/** The conversation in any log that replay reads. `path` may be `-`, or a folder, which stands for its newest log. */
-export async function readTranscript(path: string): Promise<LoggedTranscript> {
-  const file = findLogs([path]).reduce((newest, other) => (other.changedAt >= newest.changedAt ? other : newest));
+async function transcriptIn(file: LogFile): Promise<LoggedTranscript> {
   const transcript = new TranscriptBuilder(ownWords);
   let unreadable: LoggedTranscript["unreadable"];
   for await (const entries of entriesInLogs([file], { transcript })) {
@@ -28,4 +26,17 @@ export async function readTranscript(path: string): Promise<LoggedTranscript> {
     }
   }
   return { ...transcript.finish(), path: file.path, unreadable };
+}
+
+/** The conversation in any log that replay reads. `path` may be `-`, or a folder, which stands for its newest log that holds one. */
+export async function readTranscript(path: string): Promise<LoggedTranscript> {
+  const [newest, ...older] = findLogs([path])
+    .sort((a, b) => a.changedAt - b.changedAt)
+    .reverse();
+  const first = await transcriptIn(newest as LogFile);
+  for (const file of first.transcript.length === 0 ? older : []) {
+    const logged = await transcriptIn(file);
+    if (logged.transcript.length > 0) return logged;
+  }
+  return first;
 }

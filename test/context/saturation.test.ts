@@ -60,7 +60,8 @@ test("stats shows how full the prompts are, and the rates by their size", async 
   const fullness = /^m1 +2 +48k +90k +100k +48% +90% +1$/m;
   expect((await cli(["stats"])).stdout).toMatch(fullness);
   const { stdout } = await cli(["stats", "--by", "context"]);
-  for (const line of [fullness, /^m1 +8k +1 +1 +0% +0%$/m, /^m1 +128k +1 +2 +50% +0%$/m]) expect(stdout).toMatch(line);
+  for (const line of [fullness, /^m1 +8k +1 +1 +0% +0% +0% +0%$/m, /^m1 +128k +1 +2 +50% +0% +50% +0%$/m])
+    expect(stdout).toMatch(line);
   expect(await cliJson(["stats", "--by", "context"])).toEqual({ prompts: [stats] });
   expect((await cli(["stats", "--by", "context", "--csv"])).stdout).toContain("m1,100000,128000,1,2,1,0");
 });

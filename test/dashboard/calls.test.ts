@@ -64,7 +64,7 @@ browserTest("tolerated calls appear everywhere, as the text that they were sent 
   expect(await page.locator("#timeline rect.tolerated, #models .tolerated").count()).toBe(2);
   expect(await text("#pairs")).toContain("2 tolerated");
   expect(await text("#problems")).toContain("unknown-key 2");
-  expect(await text("#heat-map td")).toBe("100% of 2");
+  expect(await text("#heat-map td")).toBe("100% of 2 0% failed");
 
   for (const summary of await page.locator("#calls summary").all()) await summary.click();
   expect(await texts("#calls pre")).toEqual([

@@ -30,13 +30,16 @@ browserTest(
     await recordManyModels();
     const { page, text, texts } = await openDashboard();
     expect(await text("#headline")).toBe(
-      "mostly fails most of 21 models: 85% of its 26 calls were malformed. Its usual repair is parse-number: toolmend reads a number that was sent as text.",
+      "mostly slips most of 21 models, in 85% of its 26 calls. Its usual repair is parse-number: toolmend reads a number that was sent as text. toolmend repaired 23 calls, but none is known to have saved a turn.",
     );
     expect((await texts("#models .row")).slice(0, 2)).toEqual([
-      "mostly parse-number 85% of 26",
-      "once parse-number 100% of 1",
+      "mostly parse-number 85% slips, 0% failed, of 26",
+      "once parse-number 100% slips, 0% failed, of 1",
     ]);
-    expect(await texts("#pairs h3")).toEqual(["tool2 by mostly 85% of 26", "tool1 by once 100% of 1"]);
+    expect(await texts("#pairs h3")).toEqual([
+      "tool2 by mostly 85% slips, 0% failed, of 26",
+      "tool1 by once 100% slips, 0% failed, of 1",
+    ]);
     expect((await texts("#heat-map tbody th")).slice(0, 2)).toEqual(["tool2", "tool1"]);
     const shade = (name) =>
       page.getByRole("button", { name }).evaluate((cell) => Number.parseFloat(cell.style.getPropertyValue("--share")));
@@ -133,7 +136,7 @@ browserTest("Context shows where a model slips, and tokens alone where the windo
   const { texts } = await openDashboard();
   expect(await texts("#context tr")).toEqual([
     "Model How full its prompts are Up to 8k Up to 32k",
-    "known ▲ slips above 16k 53% of 32k on average, 94% at most 40 of 80 requests over 80% full 0% of 40 0% loops 50% of 40 10% loops",
-    "other 5k tokens on average, 5k at most 1 request; window not known no calls",
+    "known Slips more above 16k tokens: 50% of calls, against 0% below. 53% of 32k on average, 94% at most 40 of 80 requests over 80% full 0% of 40 0% slips 0% of 40 50% slips, 10% loops",
+    "other Too few calls to say: it takes 30 in short prompts and 30 in longer ones. 5k tokens on average, 5k at most 1 request; window not known no calls",
   ]);
 });

@@ -22,7 +22,9 @@ function readOutput({ call_id: id, output }: JsonObject, log: LogState): void {
   const call = log.waiting.find(id);
   // An event may have told already.
   if (!call || call.status) return;
-  const text = contentText(asObject(output).content ?? output);
+  const content = asObject(output).content ?? output;
+  if (typeof content !== "string" && !Array.isArray(content)) return;
+  const text = contentText(content);
   // The text of an MCP server's answer does not show whether it is an error.
   log.answer(call, isMarkedAsError(text) || (call.name.startsWith("mcp__") ? undefined : false), text);
 }

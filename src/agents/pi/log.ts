@@ -37,7 +37,8 @@ function readReply(message: JsonObject, id: unknown, log: LogState): void {
 }
 
 function readResult(message: JsonObject, log: LogState): void {
-  log.answer(log.waiting.find(message.toolCallId), message.isError === true, message.content);
+  const { toolCallId, isError, content } = message;
+  log.answer(log.waiting.find(toolCallId), typeof isError === "boolean" ? isError : undefined, content);
   const { calls, complete } = asObject(message.nestedCalls ?? asObject(message.details).nestedCalls);
   if (complete === false)
     log.call(

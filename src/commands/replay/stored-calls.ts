@@ -26,6 +26,7 @@ export function storedEntry({ call, tool }: CallWithTool): Entry {
       offered: wasChecked ? { tools: tool ? [tool] : [], isComplete: true } : undefined,
       status: call.status ?? undefined,
       error: call.error ?? undefined,
+      cause: call.cause,
       unusable: whyUnusable(call),
       recorded: { outcome, name: call.tool, arguments: call.repairedArguments },
     },

@@ -65,10 +65,14 @@ export class Replayer {
     // A wrong name is wrong whatever became of the arguments.
     if (choice && "alternatives" in choice)
       return { result: tools.toolboxFor(choice.alternatives).mend(undefined, call.name, call.arguments) };
-    if (unusable || !choice) return unchecked(call, unusable ?? NO_SCHEMA);
+    if (unusable || !choice) return unchecked(call, unusable ?? call.whyNoSchema ?? NO_SCHEMA);
     const judged = this.#mend(call, choice.definition, choice.isNameGarbled);
     const isInDoubt = choice.isBorrowed && judged.result.outcome !== "valid" && wasAccepted(call);
+    // The gateway would have had the schema of the agent's own version.
+    const asOtherVersion = choice.isBorrowed && leaked && judged.result.outcome === "rejected";
+    const loose = asOtherVersion ? this.#mend(call, inAnyVersion(choice.definition), choice.isNameGarbled) : undefined;
     const isBuiltIn = choice.isAgents === true && !choice.definition.name.startsWith("mcp_");
+    if (loose?.result.outcome === "repaired") return { ...loose, isBuiltIn };
     return { ...(isInDoubt ? this.#allowingForVersions(call, choice.definition, judged) : judged), isBuiltIn };
   }
 

@@ -67,6 +67,7 @@ export function resultOf(source: string, call: LoggedCall, judgement: Judgement)
     name: call.name,
     tool: tool?.toolName ?? host.tool,
     error: call.error && bothEnds(call.error, REPORTED_ERROR),
+    cause: call.cause,
   };
   if (result.outcome === "unchecked") {
     const change = call.expected && { change: "regression" as const };

@@ -1,3 +1,4 @@
+import type { FailureCause } from "../../history/causes.js";
 import type { Tool } from "../../mender/tool.js";
 import type { MendResult, Problem, Repair } from "../../mender/types.js";
 
@@ -39,6 +40,7 @@ export interface ReplayResult {
   /** What happened at the time: our outcome for a stored call, a fixture's expectation, or the tool's answer in a log. */
   was?: string | undefined;
   error?: string | undefined;
+  cause?: FailureCause | undefined;
   change?: "none" | "fixed" | "different" | "regression";
   /** The log reports a success for a call that did harm, such as a write to a path that is a Markdown link. */
   silentDamage?: true;

@@ -1,7 +1,7 @@
 import { DIALECTS } from "../../dialects/index.js";
 import type { Dialect, ModelReply, ModelRequest } from "../../dialects/types.js";
-import type { Result, Step } from "../../history/types.js";
-import { asArray, asObject, asString, type JsonObject } from "../../json/values.js";
+import type { PastResult, Step } from "../../history/types.js";
+import { asArray, asObject, asString, isObject, type JsonObject } from "../../json/values.js";
 import { offeredTools, withQualifiedNames } from "../state/definitions.js";
 import type { LogState } from "../state/log-state.js";
 import { digest } from "../state/repeats.js";
@@ -26,6 +26,12 @@ function beginRequest(
   if (listsTools) log.offered = { tools: withQualifiedNames(tools), isComplete: !hasHiddenTools };
 }
 
+/** A result with no text may hold something in a form that the dialect does not have. */
+function contentOf(result: PastResult): unknown {
+  const content = result.text === "" && result.isError === undefined ? result.content() : result.text;
+  return isObject(content) ? [content] : content;
+}
+
 function readHistory(log: LogState, dialect: Dialect, messages: JsonObject[], { history }: ModelRequest): void {
   const { logs = {} } = dialect;
   const last = history.at(-1);
@@ -33,7 +39,7 @@ function readHistory(log: LogState, dialect: Dialect, messages: JsonObject[], { 
   const isExample = log.model === undefined && last?.role === "assistant" && !last.calls.some(({ result }) => result);
   const repetition = isExample ? "never" : "history";
   const steps = history.filter((entry): entry is Step => entry.role === "assistant");
-  const copies: [LoggedCall, Result][] = [];
+  const copies: [LoggedCall, PastResult][] = [];
   let stepsRead = 0;
   for (const [index, entry] of history.entries()) {
     if (entry.role === "user") {
@@ -50,13 +56,14 @@ function readHistory(log: LogState, dialect: Dialect, messages: JsonObject[], { 
     const made = calls.map(loggedCall);
     const fresh = made.map((call) => log.call(call, repetition));
     for (const [place, { result }] of calls.entries()) {
-      if (result && fresh[place]) log.answer(fresh[place], result.isError, result.text);
+      if (result && fresh[place]) log.answer(fresh[place], result.isError, contentOf(result));
       else if (result) copies.push([made[place] as LoggedCall, result]);
     }
     if (logs.hasUserBesideResults) for (const words of besideResults) log.transcript?.user(words);
   }
   // The newest first: where a model makes the same call again and again, it is the last that has no answer yet.
-  for (const [copy, { isError, text }] of copies.reverse()) log.answer(log.waiting.unanswered(copy), isError, text);
+  for (const [copy, result] of copies.reverse())
+    log.answer(log.waiting.unanswered(copy), result.isError, contentOf(result));
 }
 
 function readRequest(log: LogState, dialect: Dialect, body: JsonObject, request: ModelRequest): void {

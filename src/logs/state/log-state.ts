@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { asCount, contentText } from "../../dialects/fields.js";
 import { causeOfFailure, endingOf, LONGEST_FAILURE } from "../../history/ending.js";
 import type { Wordings } from "../../history/wordings.js";
-import { asString, isObject, type JsonObject } from "../../json/values.js";
+import { asObject, asString, isObject, type JsonObject } from "../../json/values.js";
 import type { Said } from "../../leaks/find-leak.js";
 import type { ToolSpec } from "../../mender/types.js";
 import { bothEnds } from "../../text/display.js";
@@ -26,16 +26,28 @@ interface LoggedPrompt {
   time: number;
 }
 
+export interface LoggedFailure extends Pick<LoggedPrompt, "model" | "server" | "time"> {
+  /** What the agent noted of it. Undefined for a reply that finished with no text and no call. */
+  error: string | undefined;
+  /** No other reply followed before the user spoke, or the log ended. */
+  endedRun: boolean;
+}
+
 /** Those who want more of a log than its calls. */
 export interface Listeners {
   transcript?: TranscriptBuilder;
   /** Called once for each request whose size the log tells. */
   onPrompt?(prompt: LoggedPrompt): void;
+  onFailedReply?(failure: LoggedFailure): void;
 }
 
 function textIn(content: unknown): string {
   if (!isObject(content)) return contentText(content);
   return asString(content.message) ?? textIn(content.content ?? JSON.stringify(content));
+}
+
+function isUnknownPart(part: unknown): boolean {
+  return !/text|image/.test(String(asObject(part).type));
 }
 
 export function sumOfCounts(...counts: unknown[]): number {
@@ -55,6 +67,8 @@ export class LogState {
   #reply: LoggedReply;
   #replyId: unknown;
   #loggedTime: number | undefined;
+  /** It waits for what follows, which shows whether it ended the run. */
+  #failure: Omit<LoggedFailure, "endedRun"> | undefined;
 
   constructor(
     readonly name: string,
@@ -92,6 +106,7 @@ export class LogState {
 
   /** One of several conversations in a log, told from its start. A subagent's is an aside. */
   beginSession(id: unknown, isAside: boolean): void {
+    this.endRun();
     this.conversation = id;
     this.#reply = { session: `${this.name} ${id ?? this.source}` };
     this.transcript?.begin(id ?? this.source, isAside);
@@ -100,6 +115,7 @@ export class LogState {
   /** The calls that follow belong to this reply. A log may spread one over several records with the same id. */
   beginReply(id: unknown, userTurn = this.#reply.userTurn): void {
     if (id !== undefined && id === this.#replyId) return;
+    this.#reportFailure(false);
     [this.#replyId, this.#reply] = [id, { session: this.#reply.session, userTurn }];
     this.repeats.beginReply(id, [this.agent, this.model, this.#loggedTime ?? this.name]);
   }
@@ -154,16 +170,36 @@ export class LogState {
     for (const call of leakedCallsIn(said, this.offered)) this.call({ ...call, id }, repetition);
   }
 
+  /** This reply was empty, or ended in this error. `key` is equal in a copy of it. */
+  replyFailed(error?: string, key: unknown = this.repeats.place): void {
+    this.#reportFailure(false);
+    if (this.listeners.onFailedReply && this.seen.isFirst(digest("failure", key)))
+      this.#failure = { model: this.model, server: this.agent, time: this.#time, error };
+  }
+
+  /** The agent has stopped, and waits for the user. */
+  endRun(): void {
+    this.#reportFailure(true);
+  }
+
+  #reportFailure(endedRun: boolean): void {
+    if (this.#failure) this.listeners.onFailedReply?.({ ...this.#failure, endedRun });
+    this.#failure = undefined;
+  }
+
   unreadable(source: string, reason: string): void {
     this.waiting.add({ source, unreadable: reason }, 0);
   }
 
-  /** `isError` is undefined where the format does not mark errors. */
+  /** `isError` is undefined where the format does not mark errors. If we cannot read such a result, it is no success. */
   answer(call: LoggedCall | undefined, isError: boolean | undefined, content: unknown): void {
     if (!call) return;
-    const result = { text: textIn(content), isError };
+    const words = textIn(content);
+    const isOfUnknownForm = words === "" && Array.isArray(content) && content.some(isUnknownPart);
+    const result = { text: isOfUnknownForm ? JSON.stringify(content) : words, isError };
     const answered = { name: call.name, arguments: call.arguments, result };
     const hasFailed = endingOf(answered, this.wordings)?.state === "failed";
+    if (isError === undefined && !hasFailed && (isOfUnknownForm || content === undefined)) return;
     call.cause = hasFailed ? causeOfFailure(answered, result.text, this.wordings) : undefined;
     call.status = hasFailed ? "failed" : "succeeded";
     // A copy, since a slice would keep the whole of a long output in memory.
@@ -175,6 +211,7 @@ export class LogState {
 
   /** The entries that have waited long enough, or at the end of the log all of them. */
   take(isAtEnd: boolean): Entry[] {
+    if (isAtEnd) this.endRun();
     const entries = this.waiting.take(isAtEnd);
     // A session may list a tool after its first call. A request's tools are no guide to another request.
     for (const entry of entries)

@@ -48,6 +48,8 @@ export interface LoggedCall extends Omit<Call, "result"> {
   unmarkedResult?: string | undefined;
   /** Why it cannot be replayed. */
   unusable?: string | undefined;
+  /** What to say if no schema is found for it. */
+  whyNoSchema?: string;
   redacted?: boolean;
   /** It came as text. A string is why it cannot be read. */
   leaked?: LeakedCall | string;
