@@ -67,13 +67,14 @@ const AJV_OPTIONS: Options = {
   validateSchema: false,
   logger: false,
   messages: false,
-  code: { regExp: Object.assign((pattern: string) => compilePattern(pattern), { code: "compilePattern" }) },
 };
 
-const LENIENT_OPTIONS: Options = {
-  validateFormats: false,
-  code: { regExp: Object.assign((pattern: string) => compileLenientPattern(pattern), { code: "compilePattern" }) },
-};
+/** Ajv needs about a third of a millisecond for each subschema, and its stack ends near 2,000 fields of one object. */
+const LARGE_SCHEMA = 300;
+
+export function isLarge(subschemas: readonly JsonObject[]): boolean {
+  return subschemas.length > LARGE_SCHEMA;
+}
 
 /** With no format checked, a string would match both a date and a time, and so break their `oneOf`. */
 function allowSeveralFormats(schema: JsonObject): void {
@@ -106,9 +107,13 @@ export function prepareValidator(
     : declared.includes("2019-09") || hasOldTuples
       ? Ajv2019
       : Ajv2020;
+  const compile = strictness === "exact" ? compilePattern : compileLenientPattern;
+  const regExp = Object.assign((pattern: string) => compile(pattern), { code: "compilePattern" });
   const ajv = new Dialect({
     ...AJV_OPTIONS,
-    ...(strictness === "lenient" && LENIENT_OPTIONS),
+    validateFormats: strictness === "exact",
+    // The optimiser takes quadratic time.
+    code: { optimize: !isLarge(subschemas), regExp },
     ownProperties: shadowsPrototype,
   });
   formats.default(ajv);

@@ -2,6 +2,8 @@ import type { Ajv, ValidateFunction } from "ajv";
 import { childPointer, pointerKeys, valueAt } from "../json/pointer.js";
 import { isContainer, isObject, type JsonObject } from "../json/values.js";
 import { prepareValidator, type Schema, type Strictness } from "./compile.js";
+import { replaceKeyword } from "./keywords.js";
+import { lazyProperties, shouldCompileLazily } from "./lazy-properties.js";
 import { checkExpansion, REMEMBERED_REF, rememberableReferences, rememberingKeyword } from "./references.js";
 
 const ROOT_KEY = "toolmend:schema";
@@ -25,6 +27,11 @@ export class SchemaDocument {
     this.#ajv = ajv;
     this.#index(schema, { pointer: "", resource: schema });
     if (subschemas.some(({ $ref }) => $ref !== undefined)) this.#boundReferences(subschemas);
+    if (shouldCompileLazily(subschemas))
+      replaceKeyword(
+        ajv,
+        lazyProperties((field) => this.validator(field)),
+      );
     ajv.addSchema(schema, ROOT_KEY);
   }
 
