@@ -43,6 +43,7 @@ function textContext(tool: Tool, truncated: boolean): TextContext {
   let folded: Set<string> | undefined;
   return {
     maxDepth: MAX_DEPTH,
+    hitTokenLimit: truncated,
     isField(word) {
       folded ??= new Set([...shapesByField(tool.shape).keys()].map(foldKey));
       return folded.has(foldKey(word));

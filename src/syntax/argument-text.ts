@@ -13,6 +13,7 @@ export interface Reading {
 
 export interface TextContext extends SchemaHints {
   maxDepth: number;
+  hitTokenLimit: boolean;
   /** Whether nothing more could follow in this object, so that its last brace may be added. */
   isComplete(object: JsonObject): boolean;
 }
@@ -117,7 +118,7 @@ function readObject(text: string, context: TextContext): Reading {
   parser.mayClose = context.isComplete;
   let value = parser.readValue();
   parser.mayClose = undefined;
-  if (!isQuoted && mayEndInsideString(parser)) throw MAY_BE_CUT_OFF;
+  if (!isQuoted && mayEndInsideString(parser, context.hitTokenLimit)) throw MAY_BE_CUT_OFF;
   for (;;) {
     skipSpareClosers(parser);
     const next = text.indexOf("{", parser.at);
@@ -132,8 +133,10 @@ function readObject(text: string, context: TextContext): Reading {
 }
 
 const ARGUMENT_TAG = /(?:arg_key|[<｜]parameter)[ =>]/;
-/** The rest of a member or a list, the start of one, or a command's flag. */
-const LOOSE_END = /^[,:"']|[[,}]$|["']\s*[:}\]]|^```\w*\s+\[|(?:^|\s)--[a-z]/;
+/** The rest of a member or a list, or the start of one. */
+const LOOSE_END = /^[,:"']|[[,}]$|["']\s*[:}\]]|^```\w*\s+\[/;
+/** A flag, a pipe, a path or a clause, which may be what limits the command inside the braces. */
+const REST_OF_COMMAND = /(?:^|\s)--?[a-zA-Z]|^[|&;>]+ *[\w./~$]|^[.~]?\/\w|^(?:WHERE|where|LIMIT|limit|AND) /;
 const NAME_WITH_LITERAL = /\w[`*]* {0,8}[:=] {0,8}(?:true|false|null|none|["'[]|-?\d+ *(?:[,}]|$))/im;
 const NAME_IN_POSITION = /<([\w-]+)>|(?<![\w-])([\w-]+)[`*]* {0,8}[:=]/g;
 
@@ -142,6 +145,7 @@ function looksLikeArguments(surrounding: string, context: TextContext): boolean 
   if (
     ARGUMENT_TAG.test(surrounding) ||
     LOOSE_END.test(prose) ||
+    REST_OF_COMMAND.test(prose) ||
     NAME_WITH_LITERAL.test(prose) ||
     prose.split('"').length % 2 === 0
   )

@@ -2,33 +2,41 @@ import { countOf } from "../text/words.js";
 import type { StringReader } from "./strings.js";
 import { withoutTokens } from "./strip-markup.js";
 
-/** In code, a quote after one of these opens a string: `x = "`, `f("`, `print(f"`. */
-const BEFORE_OPENING_QUOTE = /(?:[ \t(=[,:+{<>!?&|;]|(?<![\w\\])[bfruL$@])$/;
-/** A value hardly ever ends like this, so such a quote is in doubt even where the text ends neatly. */
-const BEFORE_OPERAND = /\w.*(?:[=+?] |[([])$/;
+/** A whole value hardly ever ends like this, while in code a string often opens here: `x = "`, `f("`, `print(f"`. */
+const BEFORE_OPERAND = /\w.*(?:[=+?] |[([])$|\b(?:return|case) $|\([^)]*, $|[(=] ?[fr]$/;
+/** A string may open after any of these, but many a whole value ends in one too. */
+const BEFORE_ANY_STRING = /[ \t(=[,:+{<>!?&|;][bfruL$@]?$/;
 const LONGEST_LINE = 400;
 
-function looksLikeOpeningQuote(line: string): boolean {
+function isInOtherQuotes(line: string): boolean {
   const withoutApostrophes = line.replace(/(?<=\w)'(?=\w)/g, "");
-  const isInOtherQuotes = ["'", "`"].some((quote) => countOf(withoutApostrophes, quote) % 2 === 1);
-  return isInOtherQuotes || BEFORE_OPENING_QUOTE.test(line);
+  return ["'", "`"].some((quote) => countOf(withoutApostrophes, quote) % 2 === 1);
 }
 
 /**
  * Whether the text that was just read may instead be cut off inside its last string. Where quotes were not escaped,
  * `{"code": "end = "}` is whole, or the start of `{"code": "end = "}"; more"}`.
  */
-export function mayEndInsideString({ text, at, lastString, liberties, sawUnescapedText }: StringReader): boolean {
+export function mayEndInsideString(
+  { text, at, lastString, liberties, escaping }: StringReader,
+  hitTokenLimit = false,
+): boolean {
   if (!lastString || (liberties.size === 0 && at === text.length)) return false;
+  // A writer who escapes quotes would have escaped this one, had it been part of the string.
+  if (escaping.hasEscapedQuote && text[lastString[1]] === '"') return false;
   const [start, quote, end] = lastString;
   const closers = text.slice(end, at);
   if (!/^[\s,}\])]*$/.test(closers)) return false;
   const rest = withoutTokens(text.slice(at))
     .replace(/^\s*```/, "")
     .trim();
+  if (rest !== "" && escaping.hasRawText) return true;
+  const line = text.slice(Math.max(start, quote - LONGEST_LINE), quote).replace(/^.*(?:[\n"]|\\n(?!')|```)/s, "");
   const isFenceOpen = /^\s*```/.test(text) && !text.includes("```", at);
-  const hasOddEnd = rest !== "" || isFenceOpen || closers.includes(",") || liberties.has("braces");
-  if (rest !== "" && sawUnescapedText) return true;
-  const line = text.slice(Math.max(start, quote - LONGEST_LINE), quote).replace(/^.*[\n"]/s, "");
-  return hasOddEnd || sawUnescapedText ? looksLikeOpeningQuote(line) : BEFORE_OPERAND.test(line);
+  // A spare brace is a common slip, unless the line has just opened one.
+  const goesOn = /[^\s}\]]/.test(rest) || (rest !== "" && line.endsWith("{"));
+  const looksCutOff = goesOn || isFenceOpen || escaping.hasRawQuote || hitTokenLimit;
+  const hasSlip = rest !== "" || escaping.hasRawControl || closers.includes(",") || liberties.has("braces");
+  if (looksCutOff && BEFORE_ANY_STRING.test(line)) return true;
+  return BEFORE_OPERAND.test(line) || ((looksCutOff || hasSlip) && isInOtherQuotes(line));
 }

@@ -61,7 +61,9 @@ export class LenientParser extends StringReader {
   }
 
   readValue(): unknown {
-    return this.#readValue("plain");
+    const value = this.#readValue("plain");
+    if (this.#depth === 0) this.checkEscaping();
+    return value;
   }
 
   #readValue(quoting: Quoting): unknown {

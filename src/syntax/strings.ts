@@ -1,8 +1,11 @@
+import { Escaping } from "./escaping.js";
 import { CUT_OFF, type Liberty, Unreadable } from "./readings.js";
 
 const JSON_ESCAPES: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", "\\": "\\", "/": "/" };
 const CODE_POINT_ESCAPE = /u([\da-fA-F]{4})|x([\da-fA-F]{2})|U(000[\da-fA-F]{5})/y;
 const BROKEN_CODE_POINT = /u[\da-fA-F{]/y;
+/** Models escape these as if JSON were a template literal, whatever else the text holds. */
+const TEMPLATE_SYNTAX = /`|\$\{/y;
 const AFTER_VALUE = /\s*(?:[,}\]]|$|["']?[\w$.-]{1,64}["']\s*:)|(?:\\[nrt]|\s)+[,}\]]/y;
 const BEFORE_INNER_QUOTE = /[\s(=[]/;
 const STARTS_INNER_QUOTE = /[\p{L}\d./$#<*~_-]/u;
@@ -27,16 +30,20 @@ export class StringReader {
   readonly liberties = new Set<Liberty>();
   /** Where the latest string's content starts, and where its closing quote starts and ends. */
   lastString: readonly [start: number, quote: number, end: number] | undefined;
-  /** A raw line break or an unescaped quote shows that the writer escaped nothing. */
-  sawUnescapedText = false;
-  #sawEscapedQuote = false;
-  #sawEscape = false;
-  #sawLoneBackslash = false;
+  readonly escaping = new Escaping();
 
   constructor(
     readonly text: string,
     public at: number,
   ) {}
+
+  /** Throws if the strings that were read have a second reading. A later string may hold the evidence for an earlier one. */
+  checkEscaping(): void {
+    const { escaping } = this;
+    if (escaping.mayBeNeedless) throw UNCLEAR_ESCAPE;
+    if (escaping.hasRawText && (escaping.hasEscape || escaping.hasEscapedQuote) && !escaping.isMeantAsJson)
+      throw PARTLY_ESCAPED;
+  }
 
   protected matches(pattern: RegExp, at: number): RegExpExecArray | null {
     pattern.lastIndex = at;
@@ -45,7 +52,7 @@ export class StringReader {
 
   /** Reads from just after the opening quote. Only a member's value may hold unescaped quotes, in pairs. */
   protected readString(close: string, quoting: Quoting): string {
-    const { text } = this;
+    const { text, escaping } = this;
     const closeCode = close.charCodeAt(0);
     let value = "";
     let from = this.at;
@@ -61,12 +68,11 @@ export class StringReader {
         } else if (quoting === "may-hold-quotes" && this.#opensInnerQuote(at)) {
           this.liberties.add("quotes");
           insideQuotes = true;
-          this.sawUnescapedText = true;
+          escaping.hasRawQuote = true;
         } else {
           if ((escapedQuote && loneBackslash) || (from !== this.at && DRIVE_PATH.test(text.slice(this.at, at))))
             throw UNCLEAR_ESCAPE;
-          // In text that was never escaped, `\n` may be a line break or two characters of source code.
-          if (this.sawUnescapedText && (this.#sawEscape || this.#sawEscapedQuote)) throw PARTLY_ESCAPED;
+          escaping.spellings.push(text.slice(this.at, at));
           this.lastString = [this.at, at, at + close.length];
           this.at = at + close.length;
           return value + text.slice(from, at);
@@ -79,14 +85,14 @@ export class StringReader {
         const isQuote = next === '"' || next === close[0];
         const [decoded, length] = isQuote ? [next, 2] : this.#readEscape(at, isPython);
         escapedQuote ||= isQuote;
-        this.#sawEscapedQuote ||= isQuote;
+        escaping.hasEscapedQuote ||= isQuote;
         loneBackslash ||= length === 1;
         value += text.slice(from, at) + decoded;
         from = at + length;
         at = from - 1;
       } else if (code < 0x20) {
         this.liberties.add("control-characters");
-        this.sawUnescapedText = true;
+        escaping.hasRawControl = true;
       }
     }
     // `"D:\Work\"` is not cut off: its last backslash has swallowed the quote.
@@ -105,10 +111,12 @@ export class StringReader {
     // Python itself never prints these escapes, so they may be a regular expression's or a path's.
     const meansEitherWay = isPython ? /[abfvN0-7/]/.test(next) : next === "'" || (coded !== null && next !== "u");
     if (meansEitherWay || next < " " || (!coded && this.matches(BROKEN_CODE_POINT, at + 1))) throw UNCLEAR_ESCAPE;
-    if (simple || coded) this.#sawEscape = true;
-    else this.#sawLoneBackslash = true;
+    if (this.matches(TEMPLATE_SYNTAX, at + 1)) throw UNCLEAR_ESCAPE;
+    const { escaping } = this;
+    if (simple || coded) escaping.hasEscape = true;
+    else escaping.noteLoneBackslash(next);
     // Beside `\Work`, `\new` may be a folder as well as a line break.
-    if (this.#sawEscape && this.#sawLoneBackslash) throw UNCLEAR_ESCAPE;
+    if (escaping.hasEscape && escaping.hasLoneBackslash) throw UNCLEAR_ESCAPE;
     if (simple) return [simple, 2];
     if (coded) return [String.fromCodePoint(Number.parseInt(coded[0].slice(1), 16)), coded[0].length + 1];
     this.liberties.add("lone-backslashes");
