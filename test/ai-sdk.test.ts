@@ -32,7 +32,7 @@ async function converse(how, middleware, calls, settings = {}) {
   const tools = {
     read_files: tool({ inputSchema: z.object({ paths: z.array(z.string()), head: z.int().optional() }), execute }),
     browse: tool({ inputSchema: z.object({ url: z.url() }), execute }),
-    list: tool({ inputSchema: z.object({ path: z.string().optional() }), execute }),
+    sync: tool({ inputSchema: z.object({ path: z.string().optional() }), execute }),
     clear: tool({ inputSchema: z.object({ path: z.string().optional() }), execute }),
     remove: tool({ inputSchema: jsonSchema(closed({ path: string })), execute }),
   };
@@ -85,6 +85,13 @@ describe.each(["generate", "stream"])("%s", (how) => {
     ]);
     expect(parts.find(({ type }) => type === "tool-call").input).toEqual({ target: "a" });
     expect(storedCalls()[0]).toMatchObject({ callId: "call_0", retry: { path: "a" } });
+  });
+
+  test("a call that is only suspected runs when the model sends it again", async () => {
+    const sent = ["remove", JSON.stringify({ path: '["a.md"]' })];
+    const { ran, told } = await converse(how, repairMiddleware(), [sent, sent]);
+    expect(told[0]).toContain("send the same call again");
+    expect(ran).toEqual([{ path: '["a.md"]' }]);
   });
 
   test("a call cut off by the token limit is refused, and a whole one is not", async () => {
@@ -162,7 +169,7 @@ describe.each(["generate", "stream"])("%s", (how) => {
   test("strict refuses what repair tolerates", async () => {
     const calls = [
       ["browse", '{"url":"https://example.com/München"}'],
-      ["list", ""],
+      ["sync", ""],
       ["read_files", '{"paths":"a"}'],
     ];
     const { ran, told } = await converse(how, repairMiddleware({ mode: "strict" }), calls);
@@ -187,9 +194,9 @@ describe.each(["generate", "stream"])("%s", (how) => {
   test("empty text runs where every field is optional, unless the tool destroys or the text was cut off", async () => {
     const run = async (...call) => (await converse(how, repairMiddleware(), [call])).ran;
     expect([
-      await run("list", ""),
+      await run("sync", ""),
       await run("clear", ""),
-      await run("list", "", "length"),
+      await run("sync", "", "length"),
       await run("read_files", ""),
     ]).toEqual([[{}], [], [], []]);
   });
@@ -218,7 +225,7 @@ test("parts that follow a held call stay behind it", async () => {
 });
 
 describe("generate and stream agree", () => {
-  const call = (input, toolName = "list") => ({ type: "tool-call", toolCallId: "1", toolName, input });
+  const call = (input, toolName = "sync") => ({ type: "tool-call", toolCallId: "1", toolName, input });
   const source = { type: "source", sourceType: "url", id: "s", url: "https://example.com/" };
 
   /** The input of each call as the SDK gets it, from generate and from stream. */
@@ -231,7 +238,7 @@ describe("generate and stream agree", () => {
       }),
       middleware: repairMiddleware(),
     });
-    const tools = ["list", "clear"].map((name) => ({
+    const tools = ["sync", "clear"].map((name) => ({
       type: "function",
       name,
       inputSchema: closed({ "path?": string }),

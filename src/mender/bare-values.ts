@@ -1,21 +1,10 @@
 import { Kind } from "../schema/kinds.js";
-import { isPathName } from "../schema/path-fields.js";
+import { isPathName, looksLikeFile } from "../schema/path-fields.js";
 import type { Shape } from "../schema/shape.js";
 import { shapesAt } from "../schema/shapes-within.js";
 
 const LONG_INTEGER = /^\d{16,}$/;
 const ADDRESS_OR_DATE = /^(?:https?:\/\/[^\s]+|\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?)$/;
-/** A closed list, since `config.path` and `args.dest` are variables. */
-const FILE_ENDINGS = new Set(
-  `c cc cfg conf cpp cs css csv docx env gif go gz h hpp htm html ini ipynb java jpeg jpg js json jsonl jsx kt lock log
-   lua md mdx mjs cjs pdf php png py rb rs rst scss sh sql svg swift tex tf toml ts tsv tsx txt vue xlsx xml yaml yml zip`.split(
-    /\s+/,
-  ),
-);
-
-function looksLikeFile(word: string): boolean {
-  return word.includes("/") ? /\p{L}/u.test(word) : FILE_ENDINGS.has(/\.(\w+)$/.exec(word)?.[1] ?? "");
-}
 
 /** Whether a value without quotes can only be the string that it spells. Any plain word may be a variable's name. */
 export function isMeantAsString(word: string, keys: readonly (string | number)[], root: Shape): boolean {

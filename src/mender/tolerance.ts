@@ -1,6 +1,7 @@
 import { isObject, type JsonObject } from "../json/values.js";
 import { clip } from "../text/display.js";
 import { differenceBetween } from "./safety/difference.js";
+import { actsOnMatches } from "./safety/risk.js";
 import type { Tool } from "./tool.js";
 import type { Problem, Repair } from "./types.js";
 import { withoutPlaces } from "./walk/attempt.js";
@@ -21,6 +22,28 @@ export function mayBeMinor(problems: readonly Problem[], minor: MinorFaults): bo
   );
 }
 
+/** Whether the arguments would go on, were it not for a suspicion. */
+export function isOnlySuspected(
+  problems: readonly Problem[],
+  minor: MinorFaults,
+  args: JsonObject,
+  tool: Tool,
+): boolean {
+  if (!mayBeSuspicion(problems)) return false;
+  try {
+    const faults = findFaults(args, tool);
+    const others = faults.filter(({ damage }) => !damage?.isSuspicion);
+    return others.length < faults.length && others.every((fault) => minor.includes(codeOf(fault)));
+  } catch {
+    return false;
+  }
+}
+
+/** A quick test, by the codes that a suspicion can have. */
+export function mayBeSuspicion(problems: readonly { code: string }[]): boolean {
+  return problems.some(({ code }) => code === "leaked-markup" || code === "bad-path");
+}
+
 /** Whether the only faults, if any, are unknown keys that the tool could safely ignore. */
 function hasOnlyUnknownKeys(minor: MinorFaults, args: JsonObject, tool: Tool): boolean {
   const findings = findFaults(args, tool);
@@ -29,7 +52,7 @@ function hasOnlyUnknownKeys(minor: MinorFaults, args: JsonObject, tool: Tool): b
   const rest = withoutPlaces(args, findings);
   // In a filter an unknown key is a condition, and a delete that ignored it would hit more.
   const losesCondition =
-    tool.actsOnMatches && differenceBetween(args, rest).lost.some(({ filter }) => filter !== undefined);
+    actsOnMatches(tool.risk.of(args)) && differenceBetween(args, rest).lost.some(({ filter }) => filter !== undefined);
   return !losesCondition && findFaults(rest, tool).length === 0;
 }
 

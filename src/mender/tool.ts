@@ -1,14 +1,16 @@
 import { isObject } from "../json/values.js";
 import type { Schema, Strictness } from "../schema/compile.js";
+import { Kind } from "../schema/kinds.js";
 import type { Field } from "../schema/shape.js";
 import { Shape } from "../schema/shape.js";
+import { shapesByField } from "../schema/shapes-within.js";
 import type { ZodIssue } from "../schema/zod.js";
+import { foldKey } from "../syntax/key-spelling.js";
 import { errorText } from "../text/display.js";
 import type { RuleSet } from "./rule-set.js";
 import type { ToolConfig } from "./rules/types.js";
 import type { GuardedTool } from "./safety/check-repair.js";
-import type { Risk } from "./safety/risk.js";
-import { actsOnMatches, riskOf } from "./safety/risk.js";
+import { ToolRisk } from "./safety/risk.js";
 import { NO_CONFIG, type Settings } from "./settings.js";
 import type { ToolSpec } from "./types.js";
 import { configWarnings } from "./wording/config-warnings.js";
@@ -22,14 +24,14 @@ export interface ZodCheck {
 /** One tool, compiled when it is first called. */
 export class Tool implements GuardedTool {
   readonly toolName: string;
-  readonly risk: Risk;
-  readonly actsOnMatches: boolean;
+  readonly risk: ToolRisk;
   readonly rules: RuleSet;
   readonly config: ToolConfig;
   readonly isConfigured: boolean;
   #shape: Shape | undefined;
   #failure: Error | undefined;
   #lenient: Tool | undefined;
+  #listNames: Set<string> | undefined;
 
   constructor(
     /** Once compiled, this holds the JSON Schema of a zod schema. */
@@ -43,8 +45,7 @@ export class Tool implements GuardedTool {
     this.config = config ?? NO_CONFIG;
     this.isConfigured = config !== undefined;
     this.rules = config ? settings.configuredRules : settings.rules;
-    this.risk = riskOf(definition, config?.risk);
-    this.actsOnMatches = actsOnMatches(definition.name, this.risk);
+    this.risk = new ToolRisk(definition, config?.risk);
   }
 
   /** Throws when the schema does not compile. */
@@ -92,6 +93,16 @@ export class Tool implements GuardedTool {
   accepts(value: unknown): boolean {
     const { shape, zod } = this;
     return zod ? zod.issues(value).length === 0 : shape.accepts(value);
+  }
+
+  /** Whether a field of this name, at any depth and in any spelling, takes a list. */
+  takesList(name: string): boolean {
+    this.#listNames ??= new Set(
+      [...shapesByField(this.shape)]
+        .filter(([, shapes]) => shapes.some((shape) => shape.kinds !== Kind.any && shape.admits(Kind.array)))
+        .map(([field]) => foldKey(field)),
+    );
+    return this.#listNames.has(foldKey(name));
   }
 
   get takesArguments(): boolean {

@@ -1,19 +1,25 @@
+import { mayBeSuspicion } from "../mender/tolerance.js";
 import type { Tool } from "../mender/tool.js";
 import type { Rejection } from "../mender/wording/messages.js";
 import { signature } from "../schema/signature.js";
 import { quoteKey } from "../text/display.js";
+import { parsedArguments } from "./argument-text.js";
 import { AwaitedRetries } from "./awaited-retries.js";
 import type { Answer, Exchange, FaultPlace } from "./exchange.js";
 import type { Loop } from "./loops.js";
 import { FailingStreak, Repetition } from "./loops.js";
 import type { ConversationOptions } from "./options.js";
 import { isPolling } from "./polling.js";
-import { setNewest } from "./small-memory.js";
+import { digest, setNewest } from "./small-memory.js";
 
 const FULL_NOTES = 3;
 const REMINDER_EVERY = 5;
 const REMINDER_LENGTH = 1200;
 const REMEMBERED = 64;
+
+function keyOfCall(tool: string, args: unknown): string {
+  return digest([tool, parsedArguments(args)]);
+}
 
 /** What one conversation has been through, and so what the model should be told next. Bounded. */
 export class Conversation {
@@ -26,6 +32,7 @@ export class Conversation {
   readonly #repetition = new Repetition();
   readonly #retries = new AwaitedRetries();
   readonly #refusalsInARow = new Map<string, number>();
+  readonly #suspected = new Map<string, true>();
   readonly #notesSeen = new Map<string, number>();
 
   constructor(private readonly options: ConversationOptions) {}
@@ -42,6 +49,11 @@ export class Conversation {
       problems: [{ code: "loop", path: "", message }],
       message: `The call to ${quoteKey(tool)} was not run: ${message}\nTry a different approach.`,
     };
+  }
+
+  /** Whether we have refused this very call, for what may have been a suspicion. */
+  wasRefusedBefore(tool: string, args: unknown): boolean {
+    return this.#suspected.has(keyOfCall(tool, args));
   }
 
   /** The user may have removed the cause, so a refused repeat gets one more try. */
@@ -71,6 +83,7 @@ export class Conversation {
     cause: string,
     places: readonly FaultPlace[],
   ): { additions: string[]; loop: Loop | undefined } {
+    if (mayBeSuspicion(places)) setNewest(this.#suspected, keyOfCall(exchange.tool, exchange.sent), true, REMEMBERED);
     const isRepeat = places[0]?.code === "loop";
     const reminder = this.reminderAfterFault(exchange.tool, isRepeat ? undefined : tool);
     const loop = this.#failed(exchange, isRepeat ? undefined : cause, places);

@@ -46,7 +46,8 @@ function isHarmlessEmptyText({ arguments: args }: ToolCall, { outcome }: MendRes
     outcome === "rejected" &&
     typeof args === "string" &&
     args.trim() === "" &&
-    tool?.risk === "write" &&
+    tool !== undefined &&
+    tool.risk.of({}) !== "destroy" &&
     tool.accepts({})
   );
 }
@@ -103,14 +104,18 @@ export function judgeCall(wire: WireCall, offer: Offer, circumstances: Circumsta
   };
 }
 
-const DAMAGE_CODES: readonly ProblemCode[] = ["loop", "leaked-markup", "forbidden-text"];
-
-/** Whether a refused call, handed over as it is, would get past the client and do damage that we know of. */
+/** Whether a refused call, handed over as it is, would get past the client and surely do damage. */
 export function wouldDoDamage({ call, tool, verdict: { result } }: JudgedCall): boolean {
   if (result.outcome !== "rejected" || !tool?.isCheckable) return false;
-  if (result.problems.some(({ code }) => DAMAGE_CODES.includes(code))) return true;
+  const hasCode = (wanted: ProblemCode): boolean => result.problems.some(({ code }) => code === wanted);
+  if (hasCode("loop") || hasCode("forbidden-text")) return true;
   const args = parsedArguments(call.arguments);
-  if (!isObject(args) || argumentsLimitProblem(args)) return false;
+  // A client may read text that we cannot check as it stands.
+  if (!isObject(args) || argumentsLimitProblem(args)) return hasCode("leaked-markup");
+  const damages = findFaults(args, tool).flatMap(({ damage }) => damage ?? []);
+  const certain = damages.filter(({ isSuspicion }) => !isSuspicion);
+  if (hasCode("leaked-markup") && (damages.length === 0 || certain.some(({ code }) => code === "leaked-markup")))
+    return true;
   // A client may well take "5" for 5, but none makes up a required field.
-  return findFaults(args, tool).some(({ damage }) => damage) && !lacksRequiredField(args, tool);
+  return certain.length > 0 && !lacksRequiredField(args, tool);
 }

@@ -55,7 +55,10 @@ export class Pipeline<Options extends PipelineOptions = PipelineOptions> {
     return new Conversation(this.options);
   }
 
-  /** Counts a judged call. One that has failed too often in this conversation is refused after all. */
+  /**
+   * Counts a judged call. One that has failed too often in this conversation is refused after all, and one that was
+   * refused on a suspicion goes on when it comes again.
+   */
   admit(
     judged: JudgedCall,
     conversation: Conversation,
@@ -63,10 +66,12 @@ export class Pipeline<Options extends PipelineOptions = PipelineOptions> {
   ): AdmittedCall {
     const { call, tool, truncated, wasLeaked } = judged;
     const name = tool?.toolName ?? call.name;
-    const { action, result } = judged.verdict;
+    const isInsisted = judged.verdict.isSuspicion && conversation.wasRefusedBefore(name, call.arguments);
+    const own: Verdict = isInsisted ? { action: "tolerate", result: judged.verdict.result } : judged.verdict;
+    const { action, result } = own;
     const wouldRun = action === "repair" && result.outcome === "repaired" ? result.arguments : call.arguments;
     const repeat = this.isObserving || action === "refuse" ? undefined : conversation.refusalOfRepeat(name, wouldRun);
-    const verdict: Verdict = repeat ? { action: "refuse", result: repeat } : judged.verdict;
+    const verdict: Verdict = repeat ? { action: "refuse", result: repeat } : own;
 
     const event = {
       call,

@@ -35,13 +35,14 @@ const END_OF_CALL = new RegExp(String.raw`(?:(?:${CALL_CLOSER})\s{0,8}){1,4}$`);
 const ANY_CALL_OPENER = new RegExp(CALL_OPENER);
 const ANY_CALL_CLOSER = new RegExp(CALL_CLOSER, "g");
 const ONE_LINE_VALUE = String.raw`(?:"[^"\n]*"?|[\w.-]{1,32}|\[[^\]\n]*\]|\{[^}\n]*\})`;
-/** Gemma's, JSON's and Python's way to end a string and name the next field. Each holds the first such quote only. */
-const MEMBER_AFTER_QUOTE = [
-  new RegExp(String.raw`^(?:<\|"\|>|<escape>)?(.*?)(?:<\|"\|>|<escape>)(?:,\s{0,8}"?${NAME}"?:(.*)$)?`, "s"),
-  new RegExp(
-    String.raw`^([^"]+)",\s{0,8}"?${NAME}(?:": ?|=)(${ONE_LINE_VALUE}(?:, ?"${NAME}": ?${ONE_LINE_VALUE}){0,8}[})\]]{0,3})$`,
-  ),
-];
+/** Gemma's way to end a string and name the next field, and JSON's or Python's. Each holds the first such quote only. */
+const MEMBER_AFTER_TOKEN = new RegExp(
+  String.raw`^(?:<\|"\|>|<escape>)?(.*?)(?:<\|"\|>|<escape>)(?:,\s{0,8}"?${NAME}"?:(.*)$)?`,
+  "s",
+);
+const MEMBER_AFTER_QUOTE = new RegExp(
+  String.raw`^([^"]+)",\s{0,8}"?${NAME}(?:": ?|=)(${ONE_LINE_VALUE}(?:, ?"${NAME}": ?${ONE_LINE_VALUE}){0,8}[})\]]{0,3})$`,
+);
 const LONGEST_DATA_LINE = 80;
 const LONGEST_GAP = 64;
 const LONGEST_CALL_END = 200;
@@ -173,19 +174,21 @@ function fieldAfterTag(text: string, field: string, absent: AbsentField): string
   return openers.find(({ name, start }) => start >= first.start && absent(name))?.name;
 }
 
-function fieldAfterQuote(text: string, absent: AbsentField): string | undefined {
-  for (const pattern of MEMBER_AFTER_QUOTE) {
-    const [, before = "", name, rest = ""] = pattern.exec(text) ?? [];
-    const takes = name === undefined ? undefined : absent(name);
-    if (!takes || leadsUpTo(before) || !(takes === "text" || isData(rest))) continue;
-    if (!isQuotedAt(before + rest, before.length)) return name;
-  }
-  return undefined;
+function fieldAfter(member: RegExp, text: string, absent: AbsentField): string | undefined {
+  const [, before = "", name, rest = ""] = member.exec(text) ?? [];
+  const takes = name === undefined ? undefined : absent(name);
+  if (!takes || leadsUpTo(before) || !(takes === "text" || isData(rest))) return undefined;
+  return isQuotedAt(before + rest, before.length) ? undefined : name;
 }
 
-/** The absent field whose name and value have ended up at the end of the value of `field`. */
-export function swallowedField(text: string, field: string, absent: AbsentField): string | undefined {
-  return fieldAfterTag(withPlainTags(text), field, absent) ?? fieldAfterQuote(text, absent);
+/** The absent field whose name and value have ended up, in a call's markup, at the end of the value of `field`. */
+export function fieldInMarkup(text: string, field: string, absent: AbsentField): string | undefined {
+  return fieldAfterTag(withPlainTags(text), field, absent) ?? fieldAfter(MEMBER_AFTER_TOKEN, text, absent);
+}
+
+/** The same in JSON or Python, as in `ls", "dryRun": true`. A piece of any source code may look like that. */
+export function fieldInCode(text: string, absent: AbsentField): string | undefined {
+  return fieldAfter(MEMBER_AFTER_QUOTE, text, absent);
 }
 
 /** `<invoke>` and `<function>` are ordinary XML too, and so is any element that the text itself has opened. */

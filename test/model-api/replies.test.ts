@@ -167,6 +167,17 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     expect(await ask({ tools })).toMatchObject({ text: expect.stringContaining("[toolmend]"), calls: [] });
   });
 
+  test.each([
+    [1, 2],
+    [0, 1],
+  ])("with %i retries, a call that is only suspected reaches the client", async (retries, asked) => {
+    const args = { paths: ["a.md"], note: 'see", "head": 3' };
+    const { ask, requests } = await setUp(way, [{ calls: [call("read", args)] }], { retries });
+    const tools = { read: closed({ paths: list(string), note: string, "head?": integer }) };
+    expect(argsOf(await ask({ tools }))).toEqual([args]);
+    expect(requests).toHaveLength(asked);
+  });
+
   if (!["gemini", "ollama"].includes(way.dialect) && (way.stream || way.dialect !== "messages")) {
     test("broken JSON is repaired, unless the token limit broke it", async () => {
       const calls = [call("read", '{"head":1,"paths":["a.md"]')];

@@ -105,7 +105,7 @@ export function suggestEntries(stored: Iterable<CallWithTool>, base: RepairOptio
         return repaired !== undefined && !deepEqual(repaired, trials.repaired(call, definition, without));
       }).length;
       const mayWrite = failures.some(
-        (failure) => failure.tool.name === tool && trials.tool(failure.tool, []).risk !== "read",
+        (failure) => failure.tool.name === tool && trials.tool(failure.tool, []).risk.declared !== "read",
       );
       const needsReview = mayWrite && lesson.kind !== "alias" && lesson.kind !== "path";
       return { tool, ...lesson, evidence: ids.length, fixes, needsReview, examples: ids.slice(0, EXAMPLES) };

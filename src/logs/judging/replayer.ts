@@ -53,7 +53,8 @@ export class Replayer {
   }
 
   riskOf(tool: ToolSpec): Risk {
-    return new Tool(tool, this.#settings).risk;
+    // A name such as `get_next_job` is no promise that a call can safely be made again.
+    return new Tool(tool, this.#settings).risk.declared ?? "write";
   }
 
   judge(call: LoggedCall): Judgement {

@@ -69,6 +69,8 @@ export interface Damage {
   message?: string;
   /** A field that is missing because its name and value have ended up inside this one. */
   swallowed?: string;
+  /** The value may be meant as it is, so the call goes on if the model insists or cannot be asked. */
+  isSuspicion?: boolean;
 }
 
 /** Proposed in place of a value: leave the field out. */

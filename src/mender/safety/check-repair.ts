@@ -1,8 +1,16 @@
 import { childPointer, pointerKeys, valueAt } from "../../json/pointer.js";
-import { asObject, deepEqual, isBlank, isContainer, isEmpty, isObject, type JsonObject } from "../../json/values.js";
+import { asObject, deepEqual, isContainer, isEmpty, type JsonObject } from "../../json/values.js";
+import type { Shape } from "../../schema/shape.js";
 import { differenceBetween, type Leaf } from "./difference.js";
-import { isIncidentalName } from "./field-names.js";
-import type { Risk } from "./risk.js";
+import {
+  isAmountName,
+  isAudienceName,
+  isBoundName,
+  isDescribingName,
+  isIncidentalName,
+  isRemarkName,
+} from "./field-names.js";
+import { actsOnMatches, type Effect, type ToolRisk } from "./risk.js";
 
 /** What the user's `perTool` asks to be dropped or added. */
 interface Consent {
@@ -13,10 +21,11 @@ interface Consent {
 
 export interface GuardedTool {
   readonly toolName: string;
-  readonly risk: Risk;
-  readonly actsOnMatches: boolean;
+  readonly risk: ToolRisk;
+  readonly shape: Shape;
   readonly takesArguments: boolean;
   readonly config: Consent;
+  takesList(name: string): boolean;
 }
 
 export interface Harm {
@@ -55,14 +64,9 @@ function isConfiguredToFill({ path }: Leaf, { relations }: Consent): boolean {
   return relations.some(({ fill }) => Object.hasOwn(fill, pointerKeys(path)[0] ?? ""));
 }
 
-/** A quick test that most calls pass: a field that was sent with a value still has one. */
-function keepsSomeValue(sent: unknown, repaired: JsonObject): boolean {
-  if (isObject(sent)) for (const key in sent) if (!isBlank(sent[key]) && !isBlank(repaired[key])) return true;
-  return false;
-}
-
-/** Whether something was dropped, and nothing is left that the model itself asked for. */
-function isEmptied(dropped: Leaf[], added: Leaf[], repaired: JsonObject): boolean {
+/** Whether something was dropped, and nothing is left that the model itself asked of the tool. */
+function isEmptied(dropped: Leaf[], added: Leaf[], repaired: JsonObject, tool: GuardedTool): boolean {
+  if (dropped.length === 0 || !tool.takesArguments) return false;
   // `{}` for `[]` changes a field's form, but leaves it in the call.
   const reshaped = new Set(added.filter(({ value }) => isEmpty(value)).map(({ name }) => name));
   const filled = new Set(added.map(({ path }) => path));
@@ -70,7 +74,35 @@ function isEmptied(dropped: Leaf[], added: Leaf[], repaired: JsonObject): boolea
     isContainer(value)
       ? Object.entries(value).some(([key, member]) => isLeft(member, childPointer(path, key)))
       : !isEmpty(value) && !filled.has(path);
-  return dropped.some(({ name }) => !reshaped.has(name)) && !isLeft(repaired, "");
+  const asked = Object.entries(repaired).filter(
+    ([key]) => !(tool.shape.isStray(key) && isRemarkName(key, tool.toolName)),
+  );
+  return dropped.some(({ name }) => !reshaped.has(name)) && !isLeft(Object.fromEntries(asked), "");
+}
+
+/** Whether a field may decide what, or how much, the call hits. The worse its effect, the more fields count. */
+function maySelect(
+  { name, path, value, filter }: Leaf,
+  repaired: JsonObject,
+  effect: Effect,
+  tool: GuardedTool,
+): boolean {
+  if (filter !== undefined) return true;
+  if (effect === "destroy") return name !== "" && !isIncidentalName(name, tool.toolName);
+  if (effect === "update" && isBoundName(name, tool.toolName)) return true;
+  if (isDescribingName(name, tool.toolName)) return false;
+  if (isAudienceName(name) || pointerKeys(path).some((key) => isAmountName(key) || isAudienceName(key))) return true;
+  // A list of any other name may hold the targets too, but there JSON's own word may stand for a legal null.
+  return tool.takesList(name) && !(value === "null" && valueAt(repaired, pointerKeys(path)) === null);
+}
+
+/** Leaves out what is still there in another form: `"{}"` as `{}`, or outside a filter `{}` as an empty list. */
+function withoutReshaped(dropped: Leaf[], added: Leaf[]): Leaf[] {
+  const forms = new Set(added.map(({ folded, value }) => `${folded} ${JSON.stringify(value)}`));
+  return dropped.filter(
+    ({ folded, value, filter }) =>
+      !forms.has(`${folded} ${JSON.stringify(value)}`) && !(filter === undefined && forms.has(`${folded} []`)),
+  );
 }
 
 /**
@@ -83,28 +115,31 @@ export function harmOfRepair(
   tool: GuardedTool,
   isCutOff: boolean,
 ): Harm | undefined {
-  const isSafeFromEmptying = tool.risk === "read" || !tool.takesArguments || keepsSomeValue(sent, repaired);
-  if (isSafeFromEmptying && !tool.actsOnMatches && !isCutOff) return undefined;
+  const effect = tool.risk.of(repaired);
+  if (effect === "read" && !isCutOff) return undefined;
   const { lost, added } = differenceBetween(isOnlyCallHeader(sent, tool.toolName) ? {} : sent, repaired);
-  const harm = (kind: Harm["kind"], path: string | undefined): Harm | undefined =>
-    path === undefined ? undefined : { kind, path };
-  if (isCutOff && added.length > 0) return harm("filled-cut-off-call", "");
+  if (isCutOff && added.length > 0) return { kind: "filled-cut-off-call", path: "" };
+  if (effect === "read" || lost.length + added.length === 0) return undefined;
 
-  // Outside a filter, a plain null says that the field was meant to be left out.
+  // A plain null says that the field was meant to be left out.
   const dropped = lost.filter(
     (leaf) =>
       leaf.value !== null &&
       !echoesCallHeader(leaf.name, leaf.value, tool.toolName) &&
       !isConfiguredToDrop(leaf, sent, tool.config),
   );
-  if (!isSafeFromEmptying && isEmptied(dropped, added, repaired)) return harm("emptied-call", "");
-  if (!tool.actsOnMatches) return undefined;
-  const filled = added.filter((leaf) => !isConfiguredToFill(leaf, tool.config));
+  if (dropped.length === 0 && !actsOnMatches(effect)) return undefined;
+  if (isEmptied(dropped, added, repaired, tool)) return { kind: "emptied-call", path: "" };
+
+  // Where a call changes what its filter matches, a null there may mean IS NULL, and so is a condition too.
   const isInFilter = ({ filter }: Leaf): boolean => filter !== undefined;
-  const maySelect = ({ name }: Leaf): boolean => name !== "" && !isIncidentalName(name, tool.toolName);
-  return (
-    harm("weakened-filter", lost.find(isInFilter)?.filter) ??
-    harm("dropped-field", tool.risk === "destroy" ? dropped.find(maySelect)?.path : undefined) ??
-    harm("filled-field", filled.find(tool.risk === "destroy" ? maySelect : isInFilter)?.path)
-  );
+  const selects = (leaf: Leaf): boolean => maySelect(leaf, repaired, effect, tool);
+  const gone =
+    (actsOnMatches(effect) ? lost.find(isInFilter) : undefined) ??
+    (effect === "destroy" ? dropped : withoutReshaped(dropped, added)).find(selects);
+  if (gone) return { kind: isInFilter(gone) ? "weakened-filter" : "dropped-field", path: gone.filter ?? gone.path };
+
+  const filled = actsOnMatches(effect) ? added.filter((leaf) => !isConfiguredToFill(leaf, tool.config)) : [];
+  const invented = filled.find(effect === "destroy" ? selects : isInFilter);
+  return invented && { kind: "filled-field", path: invented.path };
 }

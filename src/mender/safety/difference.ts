@@ -108,7 +108,8 @@ const byName = (leaf: Leaf): string => `${leaf.folded} ${formOf(leaf)}`;
 
 /** The word `"null"` is not null, nor `"''"` the empty string: the second of each may switch a filter off. */
 function byValue(leaf: Leaf): string | undefined {
-  if (!isValued(leaf.value)) return isContainer(leaf.value) ? undefined : formOf(leaf);
+  // Text that spells an empty container is a value too, such as the `{}` that an edit replaces.
+  if (!isValued(leaf.value)) return isContainer(leaf.value) && !leaf.nesting.includes('""') ? undefined : formOf(leaf);
   // A value may be renamed and lose its markup in one repair.
   const text = withoutTokens(String(leaf.value)).replace(MARKDOWN_LINK, "$1").toLowerCase();
   return `value ${text.replace(/[\s"'`_-]/g, "")}`;

@@ -10,9 +10,23 @@ const FILTER_WORDS = new Set(
 const LAST_FILTER_WORDS = new Set(["query", "queries", "match", "matching"]);
 /** As a plain value, each of these is as often a setting. */
 const GROUP_WORDS = new Set(["q", "search", "scope", "selection", "constraints"]);
-const INCIDENTAL_WORDS = new Set(
-  "reason comment note description explanation justification timeout encoding".split(" "),
+/** What a model or its host says about a call, rather than to the tool. */
+const REMARK =
+  /^(?:tool|call|toolcall|command|task|step)?(?:reason(?:ing)?|comment|note|description|explanation|justification|rationale|thoughts?|thinking|intent|purpose|summary|why|progress)$|^(?:(?:tool)?call|tooluse|trace)id$|^timeout|^verbose$|^waitforprevious$/;
+/** Remarks that are also what an event, a file or a payment is known by. */
+const MAY_NAME_A_THING = /summary|purpose|intent|progress/i;
+const AUDIENCE_WORDS = new Set("recipient recipients audience segment target targets ids users paths".split(" "));
+const AMOUNT_WORDS = new Set("amount quantity qty cents price sum total percent percentage".split(" "));
+/** Lists that describe or add to what a call does. Any other list may name its targets. */
+const DESCRIBING_LISTS = new Set(
+  `tags labels keywords categories attachments images links assignees reviewers cc bcc options headers env args
+   arguments inputs modifiers formats notes comments examples metadata blocks embeds reminders children dependencies`.split(
+    /\s+/,
+  ),
 );
+/** Text to look for or to put in its place, which is often a piece cut from the middle of something. */
+const SOUGHT_WORDS = new Set("pattern patterns regex regexp query q search find needle old".split(" "));
+const REPLACING_WORDS = new Set(["new", "replace", "replacement"]);
 const SAFETY_WORDS = new Set(
   "dry dryrun preview simulate confirm confirmed force overwrite recursive permanent permanently unsafe yes all".split(
     " ",
@@ -33,11 +47,49 @@ export function isConditionGroupName(name: string): boolean {
   return GROUP_WORDS.has(wordsOf(name).at(-1) ?? "");
 }
 
-/** A field that surely has no say in what a call hits. Any other may have, as `comment` has for `delete_comment`. */
+function isNamedInTool(word: string, toolName: string): boolean {
+  return wordsOf(toolName).some((other) => other === word || other === `${word}s`);
+}
+
+/** A key that changes nothing if the tool ignores it. To `delete_comment`, a `comment` is more than that. */
+export function isRemarkName(name: string, toolName: string): boolean {
+  const folded = wordsOf(name).join("");
+  return REMARK.test(folded) && !isNamedInTool(folded, toolName);
+}
+
+/** A field that surely has no say in what a call hits. */
 export function isIncidentalName(name: string, toolName: string): boolean {
-  const [first = "", ...others] = wordsOf(name);
-  if (wordsOf(toolName).some((word) => word === first || word === `${first}s`)) return false;
-  return INCIDENTAL_WORDS.has(first) && (others.length === 0 || first === "timeout");
+  return name === "encoding" || (isRemarkName(name, toolName) && !MAY_NAME_A_THING.test(name));
+}
+
+export function isAmountName(name: string): boolean {
+  return wordsOf(name).some((word) => AMOUNT_WORDS.has(word));
+}
+
+/** A field that says whom a call is for, whatever its type. */
+export function isAudienceName(name: string): boolean {
+  return name === "to" || AUDIENCE_WORDS.has(wordsOf(name).findLast((word) => word !== "id") ?? "");
+}
+
+/** A field that, as a list, surely names none of a call's targets. To `merge_tags`, `tags` does. */
+export function isDescribingName(name: string, toolName: string): boolean {
+  return wordsOf(name).some(
+    (word) => (DESCRIBING_LISTS.has(word) || DESCRIBING_LISTS.has(`${word}s`)) && !isNamedInTool(word, toolName),
+  );
+}
+
+/** A field that bounds an update: `limit`, `id`, or `user_id` for `update_users`. */
+export function isBoundName(name: string, toolName: string): boolean {
+  const [last, owner] = wordsOf(name).reverse();
+  return last === "limit" || (last === "id" && (owner === undefined || isNamedInTool(owner, toolName)));
+}
+
+export function isSoughtName(name: string): boolean {
+  return wordsOf(name).some((word) => SOUGHT_WORDS.has(word));
+}
+
+export function isFragmentName(name: string): boolean {
+  return isSoughtName(name) || wordsOf(name).some((word) => REPLACING_WORDS.has(word));
 }
 
 /** A field that decides whether or how hard a tool acts. */

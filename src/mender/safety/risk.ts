@@ -1,41 +1,78 @@
+import { isObject } from "../../json/values.js";
 import { wordsOf } from "../../text/words.js";
+import { DESTROYING_VERBS, READING_VERBS, UPDATING_VERBS, verbsIn } from "./verbs.js";
 
 export const RISKS = ["read", "write", "destroy"] as const;
 
 export type Risk = (typeof RISKS)[number];
 
-const DESTROYING_VERBS = new Set(
-  `delete del remove rm drop purge prune destroy clear wipe erase truncate unlink discard trash forget flush evict
-   uninstall kill terminate stop close cancel revoke reset revert rollback archive disable deactivate
-   deletion removal rmdir expunge clean cleanup expire invalidate abort shutdown teardown detach suspend ban
-   unsubscribe unpublish unregister deregister unassign unset unshare disconnect deprovision decommission retire
-   nuke shred scrub redact empty void dismiss kick`.split(/\s+/),
-);
-const UPDATING_VERBS = new Set(
-  `update modify edit patch set replace upsert move rename mark assign change alter overwrite rewrite toggle enable
-   approve reject restart restore transfer refund`.split(/\s+/),
-);
-/** Some names run the verb into the next word: `flushall`, `dropdb`, `deletemany`. */
-const JOINED_ENDING = /(?:all|many|one|db)$/;
+/** A call's risk, with the writes set apart that change whatever their filter matches. */
+export type Effect = Risk | "update";
 
-function namesVerb(name: string, verbs: ReadonlySet<string>): boolean {
-  return wordsOf(name).some((word) => verbs.has(word) || verbs.has(word.replace(JOINED_ENDING, "")));
-}
+const ACTION_KEY = /(?<!trans)(?:action|operation|method|command|verb)s?(?:[_-]?(?:type|name))?$|^(?:op|cmd|mode)$/i;
+/** To a tool with a reading name, these say what to look for. To any other they may say what to do. */
+const ACTION_OR_KIND_KEY = new RegExp(`${ACTION_KEY.source}|^(?:type|kind)$`, "i");
+/** A word or a few, unlike a sentence or a script. */
+const ACTION_VALUE = /^[\w .:-]{1,40}$/;
+/** A host puts its server's name before a tool's own: `mcp__github__list_issues`, `github.list_issues`. */
+const NAMESPACE = /^.*(?:__|[./:])/;
 
 interface DescribedTool {
   name: string;
   annotations?: { readOnlyHint?: boolean | undefined; destructiveHint?: boolean | undefined } | undefined;
 }
 
-/** What a wrong call to the tool could do. A name never lowers the level: `get_or_create` and `query` both write. */
-export function riskOf({ name, annotations }: DescribedTool, configured: Risk | undefined): Risk {
-  if (configured) return configured;
-  if (annotations?.readOnlyHint === true) return "read";
-  const destroys = annotations?.destructiveHint === true || namesVerb(name, DESTROYING_VERBS);
-  return destroys ? "destroy" : "write";
+/** The verbs in the values of fields such as `action`, at any depth. */
+function actionVerbs(value: unknown, actionKey: RegExp, key = "", verbs: string[] = []): string[] {
+  if (typeof value === "string") {
+    if (ACTION_VALUE.test(value) && actionKey.test(key)) verbs.push(...verbsIn(value));
+  } else if (Array.isArray(value)) {
+    for (const item of value) actionVerbs(item, actionKey, key, verbs);
+  } else if (isObject(value)) {
+    for (const inner in value) actionVerbs(value[inner], actionKey, inner, verbs);
+  }
+  return verbs;
 }
 
-/** Whether the tool changes whatever its filter matches. */
-export function actsOnMatches(name: string, risk: Risk): boolean {
-  return risk === "destroy" || (risk === "write" && namesVerb(name, UPDATING_VERBS));
+function hasReadingName({ name, annotations }: DescribedTool): boolean {
+  // Not read-only and destructive are MCP's defaults, which some servers spell out for every tool.
+  if (annotations?.readOnlyHint === false && annotations.destructiveHint !== true) return false;
+  return READING_VERBS.has(wordsOf(name.replace(NAMESPACE, ""))[0] ?? "");
+}
+
+/** What a wrong call to one tool could do. */
+export class ToolRisk {
+  /** What the user or the tool's author has said. Only this is sure enough to run a call by. */
+  readonly declared: Risk | undefined;
+  #withoutAction: Effect | undefined;
+
+  constructor(
+    private readonly tool: DescribedTool,
+    configured: Risk | undefined,
+  ) {
+    this.declared = configured ?? (tool.annotations?.readOnlyHint === true ? "read" : undefined);
+  }
+
+  of(args: unknown): Effect {
+    if (this.declared === "read" || this.declared === "destroy") return this.declared;
+    this.#withoutAction ??= this.#given([]);
+    const actions = actionVerbs(args, this.#withoutAction === "read" ? ACTION_KEY : ACTION_OR_KIND_KEY);
+    return actions.length > 0 ? this.#given(actions) : this.#withoutAction;
+  }
+
+  #given(actions: string[]): Effect {
+    const { declared, tool } = this;
+    const verbs = verbsIn(tool.name).concat(actions);
+    if (declared === undefined) {
+      if (verbs.some((verb) => DESTROYING_VERBS.has(verb))) return "destroy";
+      if (hasReadingName(tool) && verbs.every((verb) => READING_VERBS.has(verb))) return "read";
+      if (tool.annotations?.destructiveHint === true) return "destroy";
+    }
+    return verbs.some((verb) => UPDATING_VERBS.has(verb)) ? "update" : "write";
+  }
+}
+
+/** Whether the call changes whatever its filter matches. */
+export function actsOnMatches(effect: Effect): boolean {
+  return effect === "update" || effect === "destroy";
 }

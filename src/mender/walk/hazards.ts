@@ -4,6 +4,7 @@ import { holdsRoundedInteger } from "../../syntax/number-spellings.js";
 import type { Liberty } from "../../syntax/readings.js";
 import { MAX_DEPTH } from "../limits.js";
 import type { Damage, InspectionContext, Place, Rule, ToolConfig } from "../rules/types.js";
+import { isConditionGroupName, isFilterName, isIncidentalName, isRemarkName } from "../safety/field-names.js";
 import type { Tool } from "../tool.js";
 
 export const ROOT_PLACE: Place = { name: "", isPath: false, depth: 0, holder: undefined, holderShape: undefined };
@@ -26,7 +27,7 @@ export class Hazards implements InspectionContext {
     return hazards.#mayHoldRoundedNumber && typeof sent === "string" && holdsRoundedInteger(sent);
   }
 
-  /** In a call that is being repaired, any key with a value that the tool would ignore counts too. */
+  /** In a call that is being repaired, a key that the tool would ignore counts too, unless it is harmless. */
   static duringRepair(tool: Tool): Hazards {
     return new Hazards(tool, true);
   }
@@ -76,6 +77,13 @@ export class Hazards implements InspectionContext {
     return undefined;
   }
 
+  /** Whether nothing is lost if the tool ignores an undeclared key. In a filter, any key is a condition. */
+  mayBeIgnored(key: string, value: unknown, { name }: Place): boolean {
+    if (isEmpty(value)) return true;
+    if (!isRemarkName(key, this.toolName) || isFilterName(name) || isConditionGroupName(name)) return false;
+    return isIncidentalName(key, this.toolName) || this.tool.risk.of({}) !== "destroy";
+  }
+
   private withinItems(items: unknown[], shape: Shape, place: Place): boolean {
     const { name, isPath, depth, holder, holderShape } = place;
     for (let index = 0; index < items.length; index++) {
@@ -120,7 +128,7 @@ export class Hazards implements InspectionContext {
       if (!field) {
         if (this.inKey(key, object, shape, place)) return true;
         if (shape.isStray(key)) {
-          if (this.isRepairing && !isEmpty(value)) return true;
+          if (this.isRepairing && !this.mayBeIgnored(key, value, place)) return true;
           this.#mayHoldRoundedNumber = true;
           continue;
         }

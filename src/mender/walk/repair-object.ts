@@ -1,5 +1,5 @@
 import { childPointer } from "../../json/pointer.js";
-import { has, isEmpty, type JsonObject, setOwn } from "../../json/values.js";
+import { has, type JsonObject, setOwn } from "../../json/values.js";
 import type { Field, Shape } from "../../schema/shape.js";
 import { clip, quoteKey } from "../../text/display.js";
 import { objectOf } from "../rules/keys/members.js";
@@ -91,7 +91,7 @@ function repairMember(
   const field = shape.fields.get(key);
   const damage = field ? undefined : walker.hazards.inKey(key, object, shape, site);
   if (!field && (shape.isStray(key) || damage?.message)) {
-    if (damage || shape.otherKeys === "forbidden" || !isEmpty(value))
+    if (damage || shape.otherKeys === "forbidden" || !walker.hazards.mayBeIgnored(key, value, site))
       into.findings.push({ kind: "key", path: sentPath ?? childPointer(site.path, key), shape, value: key, damage });
   } else {
     const memberShape = field?.shape ?? shape.otherMember(key);

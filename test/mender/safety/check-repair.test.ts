@@ -55,10 +55,12 @@ describe("a filter", () => {
       expect(call(name, schema, { table, ...sent }).problems).toMatchObject([{ code: "empty-call", path }]);
       expect(call(name, schema, { table, ...sent }, reading).outcome).toBe("repaired");
     }
-    expect(call("export_rows", schema, { table, ...sent }).outcome).toBe("repaired");
+    // To a tool that only writes, a plain null says "left out", and `"{}"` is the empty filter that it spells.
+    const isLeftOut = /:null|"\{\}"/.test(JSON.stringify(sent));
+    expect(call("export_rows", schema, { table, ...sent }).outcome).toBe(isLeftOut ? "repaired" : "rejected");
   });
 
-  test("may be weakened for a tool that only writes, in an envelope too", () => {
+  test("may lose a null for a tool that only writes, in an envelope too", () => {
     expect(call("export_rows", rows, { arguments: { table, where: { id: null } } }).outcome).toBe("repaired");
   });
 
@@ -88,7 +90,7 @@ describe("a filter", () => {
     expect(call("update_rows", schema, { table, where: sent }, options).problems).toMatchObject([
       { code: "empty-call" },
     ]);
-    expect(call("export_rows", schema, { table, where: sent }, options).outcome).toBe("repaired");
+    expect(call("list_rows", schema, { table, where: sent }, options).outcome).toBe("repaired");
   });
 
   test("is safe from a custom rule that drops a condition from JSON text", () => {
@@ -115,7 +117,7 @@ describe("a tool that destroys", () => {
     [{ options: { depth: "" } }, "/options/depth"],
   ])("loses no field that may select: %j", (sent, path) => {
     expect(call("delete_rows", rows, { table, ...sent }).problems).toMatchObject([{ code: "empty-call", path }]);
-    expect(call("update_rows", rows, { table, ...sent }).outcome).toBe("repaired");
+    expect(call("update_rows", rows, { table, ...sent }).outcome).toBe("ids" in sent ? "rejected" : "repaired");
   });
 
   test.each([
@@ -241,7 +243,7 @@ describe("a tool that may write", () => {
 
   test.each([
     [{ page: null }, optional],
-    [{ ids: [], Page: 2 }, optional],
+    [{ ids: null, prefix: {}, Page: 2 }, optional],
     [{ name: "sync", arguments: {} }, closed({ "page?": integer })],
     [{ ids: {} }, open({ ids: list(integer) })],
     ["", open({})],

@@ -6,11 +6,11 @@ import {
   isNegatingName,
   isSafetyName,
 } from "../../../src/mender/safety/field-names.js";
-import { actsOnMatches, riskOf } from "../../../src/mender/safety/risk.js";
+import { ToolRisk } from "../../../src/mender/safety/risk.js";
 import { isPathName } from "../../../src/schema/path-fields.js";
 
-const destroys = (name) => riskOf({ name }, undefined) === "destroy";
-const updates = (name) => actsOnMatches(name, "write");
+const hasEffect = (effect) => (name) => new ToolRisk({ name }, undefined).of({}) === effect;
+const [reads, updates, destroys] = ["read", "update", "destroy"].map(hasEffect);
 
 // Every word of every list is spelled out, so that none can go unnoticed.
 test.each([
@@ -21,14 +21,25 @@ test.each([
      forget flush evict uninstall kill terminate stop close_tab cancel revoke reset revert rollback archive disable
      deactivate bulk_deletion start_removal rmdir expunge git_clean cleanup expire invalidate abort shutdown teardown
      detach suspend ban_user unsubscribe unpublish unregister deregister unassign unset unshare disconnect deprovision
-     decommission retire nuke shred scrub redact empty_bin void dismiss kick flushall dropdb deletemany deleteone`,
-    "get_model list_dropdowns update_row list_deleted",
+     decommission retire nuke shred scrub redact empty_bin void dismiss kick flushall dropdb deletemany deleteone
+     API-delete-a-block browser_close find_and_delete get_then_archive list_remove_item list_clear search_index_drop
+     run_cleanup confirm_delete mcp__search__purge findOneAndDelete get_del`,
+    "get_model list_dropdowns update_row list_deleted create_archive add_stop update_stop_loss check_stop_status hubspot-get-archive",
+  ],
+  [
+    "a tool that reads",
+    reads,
+    `get list_pages ls Read searchCode find_nearest_stop Grep glob get_stop_times search_archive list_trash get_refund
+     get_price_drop get_last_update get_delete_marker list_cancel_reasons list_change_requests list_users_and_groups find_and_read findOne
+     mcp__github__list_issues github.get_issue`,
+    `query get_or_create find_and_ship read_file_and_upload search_replace list_append list_add_item read_write_file
+     mailing_list budget_get_x listen getaway mcp__search__index get_and_process`,
   ],
   [
     "a tool that updates",
     updates,
     `updateMany modify edit_rows patch set_flag replace upsert move rename mark_read assign change alter overwrite rewrite
-     toggle enable approve reject restart restore transfer refund updateall`,
+     toggle enable approve reject restart restore transfer refund updateall merge migrate pause resume activate lock unlock`,
     "get_settings create_issue",
   ],
   [
@@ -65,7 +76,7 @@ test.each([
   ],
 ])("the names of %s", (_, isOne, names, others) => {
   expect(names.split(/\s+/).filter((name) => !isOne(name))).toEqual([]);
-  expect(others.split(" ").filter(isOne)).toEqual([]);
+  expect(others.split(/\s+/).filter(isOne)).toEqual([]);
 });
 
 test.each([
@@ -74,6 +85,34 @@ test.each([
   ["manage_tabs", { destructiveHint: true }, undefined, "destroy"],
   ["delete_rows", { destructiveHint: false }, undefined, "destroy"],
   ["get_rows", { readOnlyHint: false }, undefined, "write"],
+  ["get_rows", { destructiveHint: true }, undefined, "read"],
+  ["get_rows", { readOnlyHint: false, destructiveHint: true }, undefined, "read"],
+  ["get_rows", {}, "write", "write"],
+  ["update_rows", { destructiveHint: true }, "write", "update"],
 ])("%s with %j and the configured risk %s has the risk %s", (name, annotations, configured, risk) => {
-  expect(riskOf({ name, annotations }, configured)).toBe(risk);
+  expect(new ToolRisk({ name, annotations }, configured).of({})).toBe(risk);
+});
+
+test.each([
+  ["manage", { action: "delete" }, "destroy"],
+  ["manage", { operation: "bulkRemove" }, "destroy"],
+  ["http", { method: "DELETE" }, "destroy"],
+  ["batch", { steps: [{ op: "add" }, { op: "remove" }] }, "destroy"],
+  ["search_mail", { actions: ["archive"] }, "destroy"],
+  ["manage", { action_type: "update" }, "update"],
+  ["list_items", { mode: "append" }, "write"],
+  ["manage", { type: "delete" }, "destroy"],
+  ["list_payments", { type: "refund" }, "read"],
+  ["manage", { action: "list" }, "write"],
+  ["manage", { action: "get_stop_times", title: "delete" }, "write"],
+  ["save", { transaction: "cancel" }, "write"],
+])("%s called with %j has the effect %s", (name, args, effect) => {
+  expect(new ToolRisk({ name }, undefined).of(args)).toBe(effect);
+});
+
+test("neither a name nor an action counts as declared, or overrules what is", () => {
+  expect(new ToolRisk({ name: "get_next_job" }, undefined).declared).toBeUndefined();
+  expect(new ToolRisk({ name: "audit", annotations: { readOnlyHint: true } }, undefined).of({ action: "delete" })).toBe(
+    "read",
+  );
 });

@@ -3,7 +3,7 @@ import { Kind } from "../../../schema/kinds.js";
 import type { Field, Shape } from "../../../schema/shape.js";
 import { alternatives } from "../../../schema/shapes-within.js";
 import { quoteKey } from "../../../text/display.js";
-import { isNegatingName } from "../../safety/field-names.js";
+import { isNegatingName, isRemarkName } from "../../safety/field-names.js";
 import type { Rule } from "../types.js";
 import { rivalBranches } from "../unions.js";
 import { objectOf, valuedStrays } from "./members.js";
@@ -25,11 +25,14 @@ export const addWrapper: Rule = {
   advice: "nest the fields as the schema does",
   forAuthors: ["send % outside its wrapper", "flatten the schema"],
   rewrite(members, site, context) {
-    const strays = valuedStrays(members, site.shape);
+    const fields = [...site.shape.fields.values()];
+    const staysOutside = (key: string): boolean =>
+      isRemarkName(key, context.toolName) && !fields.flatMap(objectShapes).some((inner) => holds(inner, key));
+    const strays = valuedStrays(members, site.shape).filter(({ key }) => !staysOutside(key));
     // Keys that another branch of the union declares are already in their place.
     if (strays.length === 0 || rivalBranches(site).some((rival) => strays.some(({ key }) => holds(rival, key))))
       return undefined;
-    const [wrapper, ...rivals] = [...site.shape.fields.values()].filter((field) =>
+    const [wrapper, ...rivals] = fields.filter((field) =>
       objectShapes(field).some((inner) => strays.every(({ key }) => holds(inner, key))),
     );
     if (!wrapper || rivals.length > 0 || members.some(({ key }) => key === wrapper.name)) return undefined;

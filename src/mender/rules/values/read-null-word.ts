@@ -20,7 +20,9 @@ export const readNullWord: Rule = {
     const lists = (whole.branches ?? [whole]).filter((shape) => shape.admits(Kind.array));
     if ([whole, ...lists.map((list) => list.item(0))].some((shape) => listedMatches(shape, value).length > 0))
       return undefined;
-    if (whole.accepts(null)) return { value: null, advice: "send null itself, without quotes" };
+    // `undefined` says that no value was given, while a null may clear the field.
+    if (whole.accepts(null) && !(value as string).includes("undefined"))
+      return { value: null, advice: "send null itself, without quotes" };
     return optional ? { value: OMIT } : undefined;
   },
 };

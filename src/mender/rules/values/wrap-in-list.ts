@@ -15,6 +15,19 @@ const BRACKETED_LABEL = /^\[[\w .-]+\][ /.]\S/;
 /** `<item>a</item>` and `"a" "b"` spell a list in another notation. */
 const OTHER_NOTATION = /^(?:<([\w-]+)>.*<\/\1>$|"[^"]*" +"|'[^']*' +')/s;
 const COMMAND_LINE_WORDS = new Set(["args", "argv", "arguments", "command", "cmd", "flags"]);
+/** Ways to say that there is no item. */
+const NO_ITEM =
+  /^[(<[]?(?:n\/a|n\.a\.|none|null|nil|nothing|nobody|no one|empty|unknown|tbd|not (?:applicable|specified|provided|available)|[-–—]+)[)>\]]?$/i;
+/** An address, a path, a file's name or an id, but not the time that follows a date. */
+const WHOLE_TOKEN = /^(?!\d+:\d\d).*?(?:[@/#\d]|\w\.\w)/;
+const BETWEEN_TOKENS = /(?:\s+(?:and|or|[&+]))?[\s|]+/;
+
+/** Whether the text is several addresses, paths or ids with only spaces, bars or "and" between them. */
+function mayBeSpacedList(text: string): boolean {
+  const parts = text.trim().replace(/\s+/g, " ").split(BETWEEN_TOKENS);
+  const hasTwoMailboxes = text.split(/\w@[a-z]/i, 3).length > 2;
+  return hasTwoMailboxes || (parts.length > 1 && parts.every((part) => WHOLE_TOKEN.test(part)));
+}
 
 function mayBeOneItem(text: string, { shape, name }: Site): boolean {
   const item = shape.item(0);
@@ -22,6 +35,7 @@ function mayBeOneItem(text: string, { shape, name }: Site): boolean {
   const bare = unquoted(text) ?? text;
   if ((startsLikeContainer(bare) && !BRACKETED_LABEL.test(bare)) || isNullWord(text) || bare.trim() === "")
     return false;
+  if (NO_ITEM.test(bare.trim()) || mayBeSpacedList(text)) return false;
   if (OTHER_NOTATION.test(text.trim()) || trimTokens(text) !== text || holdsCallMarkup(text)) return false;
   if (/\s/.test(text) && COMMAND_LINE_WORDS.has(wordsOf(name).at(-1) ?? "")) return false;
   return !mayBeList(text, item);
