@@ -63,7 +63,9 @@ export function responsesReply(items: JsonObject[], response: JsonObject | undef
 }
 
 export function readResponsesReply(body: JsonObject): ModelReply | undefined {
-  return Array.isArray(body.output) ? responsesReply(objectsIn(body.output), body) : undefined;
+  // Ollama gives null for an output with nothing in it.
+  const isReply = Array.isArray(body.output) || (body.output === null && body.object === "response");
+  return isReply ? responsesReply(objectsIn(body.output), body) : undefined;
 }
 
 export function withOutput(response: JsonObject, output: unknown, { extraOutputTokens }: ReplyEdit): JsonObject {
