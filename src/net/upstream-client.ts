@@ -17,18 +17,28 @@ export interface UpstreamRequest {
 
 /** Pooled connections that honour `HTTPS_PROXY` and `NO_PROXY`. No redirect is followed, so credentials go nowhere else. */
 export class UpstreamClient {
-  readonly #direct = new Agent(NO_TIMEOUTS);
-  #proxied: Dispatcher | undefined;
+  readonly #pools = new Map<string, Dispatcher>();
+  /** llama.cpp offers to keep a connection and then closes it after a stream, which can fail the next request. */
+  readonly #closingOrigins = new Set<string>();
 
-  send(request: UpstreamRequest): Promise<Dispatcher.ResponseData> {
+  async send(request: UpstreamRequest): Promise<Dispatcher.ResponseData> {
+    const response = await this.#poolFor(request.origin).request(request);
+    if (response.headers.server === "llama.cpp") this.#closingOrigins.add(request.origin);
+    return response;
+  }
+
+  #poolFor(origin: string): Dispatcher {
     // To a proxy, 127.0.0.1 would be its own machine.
-    if (namesLoopback(request.origin)) return this.#direct.request(request);
-    this.#proxied ??= new EnvHttpProxyAgent(NO_TIMEOUTS);
-    return this.#proxied.request(request);
+    const isDirect = namesLoopback(origin);
+    const pipelining = this.#closingOrigins.has(origin) ? 0 : 1;
+    const kind = `${isDirect} ${pipelining}`;
+    const pool = this.#pools.get(kind) ?? new (isDirect ? Agent : EnvHttpProxyAgent)({ ...NO_TIMEOUTS, pipelining });
+    this.#pools.set(kind, pool);
+    return pool;
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#direct.destroy(), this.#proxied?.destroy()]);
+    await Promise.all(Array.from(this.#pools.values(), (pool) => pool.destroy()));
   }
 }
 

@@ -16,6 +16,25 @@ test("a loopback upstream is reached directly, whatever proxy is set", async () 
   expect(await body.text()).toBe("upstream");
 });
 
+test.each([
+  ["llama.cpp", 4],
+  ["another", 1],
+])("four requests to the server %s take %i connections", async (server, count) => {
+  const sockets = new Set();
+  const upstream = await serve((request, response) => {
+    sockets.add(request.socket);
+    response.writeHead(200, { server }).end();
+  });
+  const client = new UpstreamClient();
+  onTestFinished(() => client.close());
+  for (let sent = 0; sent < 4; sent++) {
+    const { body } = await client.send({ origin: new URL(upstream.url).origin, path: "/", method: "GET", headers: {} });
+    await body.dump();
+    await new Promise(setImmediate);
+  }
+  expect(sockets.size).toBe(count);
+});
+
 test("a failure at each of a host's addresses is named by the first", () => {
   expect(connectionFault(new AggregateError([new Error("connect ECONNREFUSED"), new Error("other")]))).toBe(
     "connect ECONNREFUSED",
