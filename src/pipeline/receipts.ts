@@ -7,7 +7,8 @@ import type { Receipt } from "./recording.js";
 import { digest } from "./small-memory.js";
 
 const MAX_BYTES = 8 * 1024 * 1024;
-const ENTRY_BYTES = 500;
+/** About what a receipt and its place in the cache take. */
+const ENTRY_BYTES = 2000;
 const MAX_NAMESAKES = 50;
 const UNIQUE_ID = 16;
 
