@@ -80,3 +80,14 @@ export const SMALL_REQUEST = Buffer.from(
     tools: [{ type: "function", function: TOOLS[7] }],
   }),
 );
+
+const WRITE_FIELDS = { content: { type: "string" }, limit: { type: "integer" } };
+
+export const WRITE_REQUEST = Buffer.from(
+  JSON.stringify({
+    ...JSON.parse(SMALL_REQUEST),
+    tools: [
+      { type: "function", function: { name: "write", parameters: { type: "object", properties: WRITE_FIELDS } } },
+    ],
+  }),
+);

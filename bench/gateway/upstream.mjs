@@ -31,12 +31,12 @@ let serial = 0;
 
 /** Each has an id and arguments of its own, and none is ever answered. */
 function largeCall(isFaulty) {
-  const args = `{"path":"a.md","text":"${String(++serial).padEnd(50_000, " word")}","limit":${isFaulty ? '"20"' : 20}}`;
+  const args = `{"content":"${String(++serial).padEnd(50_000, " word")}","limit":${isFaulty ? '"20"' : 20}}`;
   const call = {
     index: 0,
     id: `call_${randomUUID()}`,
     type: "function",
-    function: { name: "tool_7", arguments: args },
+    function: { name: "write", arguments: args },
   };
   return { start: [chunk({ role: "assistant", tool_calls: [call] })], end: valid.end };
 }

@@ -1,4 +1,4 @@
-import { chatRequest, messagesRequest, SMALL_REQUEST } from "../gateway/requests.mjs";
+import { chatRequest, messagesRequest, SMALL_REQUEST, WRITE_REQUEST } from "../gateway/requests.mjs";
 import { post, startBareRelay, startGateway, startRouter, startUpstream } from "../gateway/servers.mjs";
 import { megabytes, table, target, times } from "../report.mjs";
 import { median } from "../timing.mjs";
@@ -84,12 +84,12 @@ async function manyStreams(upstream, gateway) {
 }
 
 /** `replyFor(lane)` says what the upstream answers in each of ten lanes. */
-async function staysFlat(gateway, what, requests, replyFor) {
+async function staysFlat(gateway, what, requests, body, replyFor) {
   const sizes = [];
   for (let tenth = 0; tenth < 10; tenth++) {
     const lanes = Array.from({ length: 10 }, async (_, lane) => {
       for (let count = 0; count < requests / 100; count++)
-        await post(gateway.origin + CHAT, SMALL_REQUEST, { "x-reply": replyFor(lane) });
+        await post(gateway.origin + CHAT, body, { "x-reply": replyFor(lane) });
     });
     await Promise.all(lanes);
     sizes.push(gateway.residentBytes());
@@ -101,6 +101,12 @@ async function staysFlat(gateway, what, requests, replyFor) {
   );
 }
 
+async function largeRepairs(gateway) {
+  const reply = Buffer.concat(await post(gateway.origin + CHAT, WRITE_REQUEST, { "x-reply": "large-faulty" }));
+  if (!reply.includes('limit\\":20}')) throw new Error("the gateway did not repair the large call");
+  await staysFlat(gateway, "repaired calls of 50 KB", 5000, WRITE_REQUEST, () => "large-faulty");
+}
+
 export async function measure(folder) {
   const upstream = await startUpstream();
   const relay = await startBareRelay(upstream);
@@ -108,9 +114,9 @@ export async function measure(folder) {
     (gateway) => latency(upstream, relay, gateway, folder),
     growth,
     (gateway) => manyStreams(upstream, gateway),
-    (gateway) => staysFlat(gateway, "requests", 100_000, (lane) => (lane === 0 ? "faulty" : "valid")),
-    (gateway) => staysFlat(gateway, "repaired calls of 50 KB", 5000, () => "large-faulty"),
-    (gateway) => staysFlat(gateway, "valid calls of 50 KB that are never answered", 5000, () => "large"),
+    (gateway) => staysFlat(gateway, "requests", 100_000, SMALL_REQUEST, (lane) => (lane === 0 ? "faulty" : "valid")),
+    largeRepairs,
+    (gateway) => staysFlat(gateway, "valid calls of 50 KB that are never answered", 5000, WRITE_REQUEST, () => "large"),
   ];
   try {
     // Each part gets a fresh process, so that one's memory is not the next one's.
