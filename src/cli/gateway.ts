@@ -2,7 +2,7 @@ import { startGateway } from "../adapters/gateway/server.js";
 import type { ContextOptions, ContextSizes } from "../context/sizes.js";
 import { sizesOf, thresholdPastWindow } from "../context/sizes.js";
 import type { ModelApiOptions, SaturationEvent } from "../model-api/options.js";
-import { saturationNotice } from "../model-api/saturation.js";
+import { saturationNotice } from "../model-api/prompt-meter.js";
 import type { Watcher } from "../pipeline/pipeline.js";
 import { log } from "./io/log.js";
 import type { ServingFlags } from "./serving.js";

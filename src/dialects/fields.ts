@@ -52,26 +52,26 @@ export class ResultIn implements PastResult {
   readonly text: string;
 
   constructor(
-    private readonly holder: JsonObject,
+    readonly wire: JsonObject,
     private readonly key: string,
     private readonly textType: string,
     readonly id: string | undefined,
     readonly isError: boolean | undefined = undefined,
   ) {
-    this.text = contentText(holder[key]);
+    this.text = contentText(wire[key]);
   }
 
   content(): unknown {
-    return this.holder[this.key];
+    return this.wire[this.key];
   }
 
   replace(text: string): void {
-    this.holder[this.key] = text;
+    this.wire[this.key] = text;
   }
 
   append(text: string): void {
     const content = this.content();
-    this.holder[this.key] = Array.isArray(content)
+    this.wire[this.key] = Array.isArray(content)
       ? [...content, { type: this.textType, text }]
       : [content, text].filter(Boolean).join("\n\n");
   }
@@ -105,4 +105,24 @@ export function openaiError(status: number, message: string): JsonObject {
   return {
     error: { message, type: status >= 500 ? "server_error" : "invalid_request_error", param: null, code: null },
   };
+}
+
+/** Whether a request's `tool_choice` demands a call. */
+export function requiresCall({ tool_choice: choice }: JsonObject): boolean {
+  const { type, mode, allowed_tools } = asObject(choice);
+  const words = [choice, type, mode, asObject(allowed_tools).mode];
+  return words.some((word) => ["required", "any", "tool", "function", "custom"].includes(word as string));
+}
+
+export function unstreamed({ stream_options: _options, ...body }: JsonObject, path: string): [JsonObject, string] {
+  return [{ ...body, stream: false }, path];
+}
+
+export function functionSchemaPlaces(functions: readonly JsonObject[]): [JsonObject, string][] {
+  return functions.map((declared) => [declared, "parameters"]);
+}
+
+/** For tools that are declared under `function`. */
+export function nestedSchemaPlaces({ tools }: JsonObject): [JsonObject, string][] {
+  return functionSchemaPlaces(objectsIn(objectsIn(tools).map((tool) => tool.function)));
 }

@@ -30,6 +30,8 @@ export interface Framing {
   readonly contentType: string;
   /** Its streams may be labelled as plain JSON, and a whole reply reads as a stream of one event. */
   readonly isJson?: boolean;
+  /** What follows the last event. */
+  readonly lastMark?: string;
   splitter(): Splitter;
   write(event: JsonObject): string;
 }
@@ -55,6 +57,8 @@ export const dataEvents: Framing = {
   splitter: splitServerSentEvents,
   write: (event) => eventText(writeJson(event)),
 };
+
+export const dataEventsUntilDone: Framing = { ...dataEvents, lastMark: eventText("[DONE]") };
 
 /** Each event also has an `event:` line with its type. */
 export const namedEvents: Framing = {

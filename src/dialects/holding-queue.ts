@@ -42,6 +42,12 @@ export class HoldingQueue<Item> {
     return this.#waiting.slice(this.#first).map(({ item }) => item);
   }
 
+  /** Where the text starts that is held. */
+  get textStart(): number {
+    const slots = this.#waiting.slice(this.#first).flatMap(({ slots }) => slots);
+    return slots.find(({ channel, isCopy }) => channel === "text" && !isCopy)?.start ?? Infinity;
+  }
+
   /** A reply with a real call has leaked none. */
   stopWatching(): void {
     this.#settled.text = Infinity;

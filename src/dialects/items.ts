@@ -27,8 +27,8 @@ export function editedItems(turn: Turn, edit: TurnEdit, write: ItemWriter, relea
   const added = edit.calls.filter(({ wire }) => !sent.has(wire));
   return [
     ...kept,
-    ...(edit.addedText ? [write.text(edit.addedText)] : []),
     ...(edit.retry && added.length > 0 ? (write.carried?.(edit.retry) ?? []) : []),
+    ...(edit.addedText ? [write.text(edit.addedText)] : []),
     ...added.map(write.call),
   ];
 }

@@ -23,6 +23,12 @@ export function modelListPath({ endpoint, modelListQuery = {} }: Dialect, path: 
   return `${path.replace(endpoint, "")}/models${parameters.size > 0 ? `?${parameters}` : ""}`;
 }
 
+/** Ollama's `/api/ps`, from the path of any of its endpoints. */
+export function loadedModelsPath({ endpoint, apiRoot }: Dialect, path: string): string {
+  const base = path.replace(endpoint, "");
+  return `${base.endsWith(apiRoot) ? base.slice(0, base.length - apiRoot.length) : base}/api/ps`;
+}
+
 function windowIn(entry: JsonObject): number | undefined {
   return WINDOW_KEYS.map((key) => asCount(entry[key])).find(Boolean);
 }
@@ -35,9 +41,9 @@ export function readModelList(list: unknown): (model: string) => number | undefi
     const [name, window] = [asString(entry.id ?? entry.name)?.replace(/^models\//, ""), windowIn(entry)];
     if (name === undefined || window === undefined) continue;
     windows.set(name, window);
-    // Anthropic lists a model under its date, and takes the name without it too.
-    const undated = name.replace(/-\d{8}$/, "");
-    if (!windows.has(undated)) windows.set(undated, window);
+    // Anthropic lists a model under its date and Ollama under its tag, and both take the name without it too.
+    const short = name.replace(/-\d{8}$|:latest$/, "");
+    if (!windows.has(short)) windows.set(short, window);
   }
   // llama.cpp gives the size that it was started with, and with one model it answers to any name.
   const served = objectsIn(asObject(list).data);

@@ -1,6 +1,7 @@
 import type { HistoryEntry, PastResult, WireCall } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
 import type { ToolSpec } from "../mender/types.js";
+import type { FailureForm, StandIn } from "./failure-form.js";
 import type { Framing, StreamEvent } from "./framing.js";
 import type { LogForm } from "./log-form.js";
 
@@ -91,6 +92,8 @@ export interface ReplyStream {
   reply(): ModelReply;
   /** An event that every client takes and ignores. */
   keepAlive(): JsonObject;
+  /** Forgets how the stream has failed, and gives the events that end it well from where it stands. */
+  endAnew(standIn: StandIn): JsonObject[];
   /** What to send in place of the events that were held, which run to the reply's end. */
   rewrite(held: readonly StreamEvent[], reply: ModelReply, edit: ReplyEdit): OutgoingEvent[];
 }
@@ -112,6 +115,8 @@ export interface ModelRequest {
   /** The model may know of tools that the request does not show. */
   hasHiddenTools: boolean;
   maxOutputTokens: number | undefined;
+  /** The window that it asks the server for. */
+  window?: number | undefined;
   /** The server keeps the conversation, so it would not know of anything that we add. */
   isKeptByServer: boolean;
   /** It names something that only the server has. Otherwise a reply may yet say that nothing is kept. */
@@ -146,6 +151,7 @@ export interface Dialect {
   /** A stream that is not framed so is one long JSON list, and not a whole reply. */
   readonly alsoStreamsJson?: boolean;
   readonly messages: MessageForm;
+  readonly failures: FailureForm;
   readonly logs?: LogForm;
   /** What changes in the query of a request when the list of models is asked for. Null removes a parameter. */
   readonly modelListQuery?: Record<string, string | null>;

@@ -45,6 +45,8 @@ export interface WireCall extends Omit<Call, "result"> {
 /** A tool's answer in a request's history. Its methods change the request's body. */
 export interface PastResult extends Result {
   id: string | undefined;
+  /** The message or the part that it is. */
+  wire: JsonObject;
   /** All that it holds now, images too. */
   content(): unknown;
   append(text: string): void;

@@ -8,3 +8,5 @@ export const MAX_HELD_BYTES = 32 * 1024 * 1024;
 export const MAX_READ_BYTES = 128 * 1024 * 1024;
 
 export const MAX_RETRIES = 5;
+/** An error may quote all that the model wrote. */
+export const MAX_ERROR_BYTES = 1024 * 1024;

@@ -1,6 +1,7 @@
 import { agentOfClient, sessionIn } from "../agents/index.js";
 import { sizesOf } from "../context/sizes.js";
-import type { Dialect } from "../dialects/types.js";
+import type { Dialect, ModelRequest } from "../dialects/types.js";
+import type { JsonObject } from "../json/values.js";
 import { isObject, tryParseJson } from "../json/values.js";
 import type { Warn } from "../mender/warnings.js";
 import { splitQuery } from "../net/headers.js";
@@ -12,22 +13,24 @@ import { openPipeline } from "../setup/open-pipeline.js";
 import { storeFile } from "../telemetry/store/database.js";
 import { ToolListKeeper } from "../telemetry/store/tool-lists.js";
 import { errorText } from "../text/display.js";
+import type { Arrival } from "./arrival.js";
+import { Exchange } from "./exchange.js";
 import type { ModelApiOptions } from "./options.js";
-import type { PendingRequest } from "./reply-review.js";
-import { ReplyReview } from "./reply-review.js";
-import { RequestEditor } from "./request-edits.js";
-import type { Prompt } from "./saturation.js";
-import { SaturationMeter } from "./saturation.js";
-import { StreamRelay } from "./stream-relay.js";
+import type { PendingRequest } from "./pending-request.js";
+import { KnownServers } from "./pending-request.js";
+import type { Prompt } from "./prompt-meter.js";
+import { PromptMeter } from "./prompt-meter.js";
+import type { Terms } from "./remedies/types.js";
+import type { ReviewListener } from "./reply-review.js";
+import { isForClaude, RequestEditor } from "./request-edits.js";
 import type { Delivery, IncomingRequest, Send, UpstreamReply } from "./transport.js";
 import { asBuffer } from "./transport.js";
-import { formOf, isSuccess, Upstream } from "./upstream.js";
-import { relayWhole } from "./whole-relay.js";
+import { isSuccess, Upstream } from "./upstream.js";
 
 /** Sends a request upstream, and says what the client is to get. Rejects if the upstream cannot be reached. */
 export type ModelExchange = <Reply extends UpstreamReply>(send: Send<Reply>) => Promise<Delivery<Reply>>;
 
-type MeasuredRequest = PendingRequest & { prompt: Prompt | undefined };
+type MeasuredRequest = PendingRequest & { prompt: Prompt };
 
 const ANY_HTTP_CLIENT = { minor: USUAL_MINOR_FAULTS, keepsDigits: true };
 
@@ -36,13 +39,25 @@ function parserOf(body: Uint8Array): () => unknown {
   return () => tryParseJson(asBuffer(body).toString());
 }
 
+function termsOf(dialect: Dialect, body: JsonObject, request: ModelRequest): Terms {
+  const last = request.history.at(-1);
+  return {
+    mayCall: request.mayCall && request.tools.length > 0,
+    requiresCall: dialect.failures.requiresCall(body),
+    maySendTwice: dialect.failures.maySendTwice(body),
+    isPrefilled: last?.role === "assistant" && last.calls.length === 0,
+    isForClaude: isForClaude(request),
+  };
+}
+
 /** All that the gateway and `repairFetch` do, apart from moving bytes. */
 export class ModelApi {
   readonly #warn: Warn;
   readonly #recorder: CallRecorder;
   readonly #requests: RequestReview;
   readonly #editor: RequestEditor;
-  readonly #saturation: SaturationMeter;
+  readonly #prompts: PromptMeter;
+  readonly #servers = new KnownServers();
   readonly #toolLists: ToolListKeeper | undefined;
 
   constructor(private readonly options: ModelApiOptions & Watcher) {
@@ -52,13 +67,13 @@ export class ModelApi {
     this.#recorder = pipeline.recorder;
     this.#requests = new RequestReview(pipeline, ANY_HTTP_CLIENT, options.textCalls ?? "marked");
     this.#editor = new RequestEditor(sizes, pipeline.isObserving, this.#warn);
-    this.#saturation = new SaturationMeter(this.#recorder, sizes, options.onSaturation, this.#warn);
+    this.#prompts = new PromptMeter(this.#recorder, sizes, options.onSaturation, this.#warn);
     if (options.store === "calls") this.#toolLists = new ToolListKeeper(storeFile(options.home), this.#warn);
   }
 
   /** Writes what is still to be counted. */
   async close(): Promise<void> {
-    await this.#saturation.close();
+    await this.#prompts.close();
     await this.#recorder.close();
   }
 
@@ -82,26 +97,35 @@ export class ModelApi {
     const body = tryParseJson(text);
     const request = isObject(body) && dialect.readRequest(body, splitQuery(path)[0]);
     if (!request) return undefined;
-    const { model = request.model, server = upstream.replace(/^.*\/\//, "") } = this.options;
+    const { model = request.model, server: host = upstream.replace(/^.*\/\//, "") } = this.options;
     const client = /^[\w.-]{1,40}/.exec(header("user-agent") ?? "")?.[0];
-    const origin = { withoutNotes: true, model, server, client };
+    const origin = { withoutNotes: true, model, server: host, client };
+    const session = sessionIn(header);
+    const fieldsOfNewCall = dialect.fieldsOfNewCall?.(model ?? "");
     const { edits, turns } = this.#requests.begin(request, origin, {
-      fieldsOfNewCall: dialect.fieldsOfNewCall?.(model ?? ""),
+      fieldsOfNewCall,
       reread: parserOf(bytes),
-      session: sessionIn(header),
+      session,
     });
     const agent = agentOfClient(client);
     if (agent) this.#toolLists?.keep(agent, request.tools, turns.asked.offer.toolbox);
 
-    const edited = this.#editor.edit({ dialect, text, body, request }, edits);
+    const server = this.#servers.of(upstream, dialect, request.model);
+    const terms = termsOf(dialect, body, request);
+    const edited = this.#editor.edit({ dialect, text, body, request }, edits, server.fixes);
     const sent = edited === undefined ? bytes : Buffer.from(edited);
-    const prompt = this.#saturation.describe(dialect, sent, request, sessionIn(header));
     return {
       dialect,
+      path,
       body: sent,
-      turns,
-      prompt,
+      model: request.model,
       isStreamed: request.isStreamed,
+      turns,
+      terms,
+      server,
+      mayEdit: this.#editor.mayEdit(request),
+      retriesLeft: this.options.retries ?? 1,
+      prompt: this.#prompts.describe(dialect, sent, request, session),
     };
   }
 
@@ -111,24 +135,17 @@ export class ModelApi {
     send: Send<Reply>,
   ): Promise<Delivery<Reply>> {
     const reply = await send({ method: "POST", path: incoming.path, body: request.body });
-    if (!isSuccess(reply)) return { reply };
-    const form = formOf(reply, request.dialect, request.isStreamed);
-    if (!form) {
-      const fault = reply.isCompressed
-        ? "is compressed although we asked for none"
-        : `of the type ${reply.contentType} cannot be read here`;
-      this.#warn(`a reply ${fault}, and goes on unchecked`, "reply type");
-      return { reply };
-    }
     const upstream = new Upstream(request.dialect, incoming, send);
-    const measurePrompt = this.#saturation.begin(request.prompt, request.turns.asked.origin, upstream);
-    const review = new ReplyReview(this.options, request, upstream, measurePrompt);
-    return {
-      reply,
-      writeBody: (sink) =>
-        form === "stream"
-          ? new StreamRelay(sink, review, this.#warn).relay(reply.read())
-          : relayWhole(reply.read(), sink, review, this.#warn),
+    const { origin, conversation } = request.turns.asked;
+    const countFailure: ReviewListener["countFailure"] = (failure) => {
+      const { model, server, promptTokens } = origin;
+      const failed = { ...failure, model, server, promptTokens, turn: conversation };
+      this.#recorder.recordFailedReply(failed);
+      this.options.onFailedReply?.(failed);
     };
+    const asked = { prompt: request.prompt, origin, upstream, server: request.server, countFailure };
+    if (isSuccess(reply)) this.#prompts.prepare(asked);
+    const listener = { countFailure, measurePrompt: (arrival: Arrival) => this.#prompts.measure(arrival, asked) };
+    return new Exchange(this.options, request, upstream, listener, this.#warn).deliver(reply);
   }
 }

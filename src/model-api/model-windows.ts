@@ -5,21 +5,44 @@ import type { Upstream } from "./upstream.js";
 
 const MAX_UPSTREAMS = 100;
 const WAIT_FOR_LIST = 5000;
+/** Ollama may load a model anew with another window. */
+const LOADED_FOR = 60_000;
 
-export type WindowOf = (model: string) => number | undefined;
+type WindowOf = (model: string) => number | undefined;
+type Later<Value> = Value | Promise<Value>;
 
 const NONE_KNOWN: WindowOf = () => undefined;
 
-/** The models' windows, from each upstream's list. A list is asked for once, whatever comes of it. */
+const then = <From, To>(value: Later<From>, next: (value: From) => Later<To>): Later<To> =>
+  value instanceof Promise ? value.then(next) : next(value);
+
+/** The models' windows, from each upstream's lists and complaints. A promise is given only while a list is on its way. */
 export class ModelWindows {
-  readonly #lists = new LRUCache<string, WindowOf | Promise<WindowOf>>({ max: MAX_UPSTREAMS });
+  readonly #lists = new LRUCache<string, Later<WindowOf>>({ max: MAX_UPSTREAMS });
+  readonly #learned = new LRUCache<string, number>({ max: MAX_UPSTREAMS });
   readonly #closing = new AbortController();
 
-  /** A promise only while the list is on its way. It never rejects. */
-  of(upstream: Upstream): WindowOf | Promise<WindowOf> {
-    const known = this.#lists.get(upstream.listAddress) ?? this.#ask(upstream);
-    this.#lists.set(upstream.listAddress, known);
-    return known;
+  /** With `mayBeOllama`, the loaded models are asked for too, if the list does not tell. It never rejects. */
+  of(upstream: Upstream, model: string, mayBeOllama: boolean): Later<number | undefined> {
+    const key = `${upstream.listAddress} ${model}`;
+    const fromLoaded = (): Later<number | undefined> =>
+      then(
+        this.#list(key, (signal) => upstream.listLoadedModels(signal), LOADED_FOR),
+        (windowOf) => windowOf(model),
+      );
+    return (
+      this.#learned.get(key) ??
+      then(this.listedBy(upstream), (windowOf) => windowOf(model) ?? (mayBeOllama ? fromLoaded() : undefined))
+    );
+  }
+
+  /** The list is asked for once, whatever comes of it. */
+  listedBy(upstream: Upstream): Later<WindowOf> {
+    return this.#list(upstream.listAddress, (signal) => upstream.listModels(signal), 0);
+  }
+
+  learn(upstream: Upstream, model: string, window: number | undefined): void {
+    if (window) this.#learned.set(`${upstream.listAddress} ${model}`, window);
   }
 
   /** Gives up on the lists that are on their way. */
@@ -28,12 +51,14 @@ export class ModelWindows {
     await Promise.all(this.#lists.values());
   }
 
-  async #ask(upstream: Upstream): Promise<WindowOf> {
+  #list(key: string, ask: (signal: AbortSignal) => Promise<unknown>, ttl: number): Later<WindowOf> {
+    const known = this.#lists.get(key);
+    if (known || this.#closing.signal.aborted) return known ?? NONE_KNOWN;
     const signal = AbortSignal.any([this.#closing.signal, abortsAfter(WAIT_FOR_LIST)]);
     const givenUp = new Promise<WindowOf>((resolve) => signal.addEventListener("abort", () => resolve(NONE_KNOWN)));
-    const listed = upstream.listModels(signal).then(readModelList, () => NONE_KNOWN);
-    const windowOf = await Promise.race([listed, givenUp]);
-    this.#lists.set(upstream.listAddress, windowOf);
-    return windowOf;
+    const coming = Promise.race([ask(signal).then(readModelList, () => NONE_KNOWN), givenUp]);
+    this.#lists.set(key, coming);
+    void coming.then((windowOf) => this.#lists.set(key, windowOf, { ttl }));
+    return coming;
   }
 }

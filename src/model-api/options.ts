@@ -23,7 +23,7 @@ export interface SaturationEvent {
 export interface ModelApiOptions extends AdapterOptions {
   /** The name under which the model is counted. The default is the one in each request. */
   model?: string | undefined;
-  /** How often the model is asked again for a call that cannot be repaired. The default is 1. */
+  /** How many hidden requests a faulty or failed reply may cost. The default is 1. */
   retries?: number | undefined;
   /** Which calls are recovered when a model leaks them as text. The default is `marked`. */
   textCalls?: TextCalls | undefined;
@@ -42,7 +42,7 @@ export const modelApiJsonOptions = {
     .min(0)
     .max(MAX_RETRIES)
     .optional()
-    .describe("How often the gateway asks the model again for a call that cannot be repaired."),
+    .describe("How many hidden requests a faulty or failed reply may cost at the gateway."),
 };
 
 export const modelApiOptions = { ...modelApiJsonOptions, onSaturation: callback.optional() };

@@ -1,34 +1,36 @@
-import { CHARACTERS_PER_TOKEN } from "../context/estimate.js";
-import { saidIn } from "../dialects/slots.js";
-import type { Dialect, ModelReply, ModelRequest, ReplyEdit, TurnEdit } from "../dialects/types.js";
-import type { WireCall } from "../history/types.js";
-import { lessonFor } from "../pipeline/awaited-retries.js";
-import type { CheckedCall, CheckedTurn } from "../pipeline/checked-turn.js";
-import { editOf, firstRefused, mendedCall } from "../pipeline/checked-turn.js";
-import { wouldDoDamage } from "../pipeline/judge-call.js";
+import type { StandIn } from "../dialects/failure-form.js";
+import type { ModelReply, ReplyEdit, TurnEdit } from "../dialects/types.js";
+import type { CheckedTurn } from "../pipeline/checked-turn.js";
+import { editOf, firstRefused, mendedCall, withheldCalls } from "../pipeline/checked-turn.js";
 import type { Watcher } from "../pipeline/pipeline.js";
-import type { TurnReview } from "../pipeline/turn-review.js";
-import { parseExactly, writeJson } from "../syntax/exact-json.js";
-import { hiddenTurn } from "./hidden-turn.js";
+import type { FailedReply } from "../pipeline/recording.js";
+import type { Arrival } from "./arrival.js";
+import { attemptIn } from "./attempt.js";
 import type { ModelApiOptions } from "./options.js";
+import type { PendingRequest } from "./pending-request.js";
+import { Retries } from "./retries.js";
 import type { Upstream } from "./upstream.js";
 
-/** A request whose reply is on the way. */
-export interface PendingRequest extends Pick<ModelRequest, "isStreamed"> {
-  dialect: Dialect;
-  /** As it went upstream. */
-  body: Uint8Array;
-  turns: TurnReview;
+export interface Revision {
+  edit: ReplyEdit;
+  /** Set when the reply has failed or has no end, so that we have to write one. */
+  standIn?: StandIn | undefined;
 }
 
-/** Decides what becomes of the checked calls in one reply: each is passed, repaired, asked for again or withheld. */
+/** What a review tells the rest of the exchange. */
+export interface ReviewListener {
+  /** Counts the prompt that has been answered, and gives its size. */
+  measurePrompt(arrival: Arrival): number | undefined;
+  countFailure(failure: Omit<FailedReply, "model" | "server">): void;
+}
+
+/** Decides what becomes of one reply: it is passed, repaired, rescued, or has calls withheld. */
 export class ReplyReview {
   constructor(
     private readonly options: ModelApiOptions & Watcher,
     readonly request: PendingRequest,
     private readonly upstream: Upstream,
-    /** Counts the prompt that the reply answers, and gives its size. */
-    private readonly measurePrompt: (reply: ModelReply) => number | undefined,
+    private readonly listener: ReviewListener,
   ) {}
 
   get isObserving(): boolean {
@@ -36,65 +38,35 @@ export class ReplyReview {
   }
 
   /** Undefined when the reply is to stay as it is. A retry ends when `deadline` aborts. */
-  async revise(reply: ModelReply, deadline: () => AbortSignal): Promise<ReplyEdit | undefined> {
-    this.request.turns.asked.origin.promptTokens = this.measurePrompt(reply);
-    const checked = this.request.turns.check(reply);
-    const [first] = checked;
-    const retried =
-      first && checked.length === 1 && this.#mayRetry(first) ? await this.#retry(first, deadline()) : undefined;
-    const turns = retried?.edit ? [retried.edit] : checked.map((turn) => this.#handOver(turn));
-    const extraOutputTokens = retried?.outputTokens ?? 0;
-    return turns.some(Boolean) || extraOutputTokens > 0 ? { turns, extraOutputTokens } : undefined;
+  async revise(arrival: Arrival, deadline: () => AbortSignal): Promise<Revision | undefined> {
+    const { request } = this;
+    const { reply } = arrival;
+    request.turns.asked.origin.promptTokens = this.listener.measurePrompt(arrival);
+    if (reply && (reply.turns.length > 1 || this.upstream.hasClientLeft))
+      return revision(
+        request.turns.check(reply).map((turn) => this.#handOver(turn)),
+        0,
+      );
+
+    const first = attemptIn(arrival, request);
+    const retries = new Retries(request, this.upstream, first);
+    const edit = this.isObserving ? undefined : await retries.run(deadline);
+    if (edit && retries.refusedCalls.length > 0) this.options.onRetried?.(retries.refusedCalls.length);
+    if (!first.remedy) return revision([edit ?? this.#handOver(first.checked)], retries.outputTokens);
+
+    this.listener.countFailure({ cause: first.remedy.cause, rescued: edit !== undefined, ...retries.cost });
+    if (!edit) return undefined;
+    const hasEnd = first.signs.turn.stop !== undefined && !arrival.error;
+    const standIn = { model: request.model ?? "", promptTokens: reply?.promptTokens ?? retries.promptTokens };
+    return { edit: { turns: [edit], extraOutputTokens: retries.outputTokens }, standIn: hasEnd ? undefined : standIn };
   }
 
   /** Counts the calls of a reply that has gone on before we could judge it. */
   countUnchecked(reply: ModelReply, reason: string): void {
     const { turns } = this.request;
-    turns.asked.origin.promptTokens = this.measurePrompt(reply);
+    turns.asked.origin.promptTokens = this.listener.measurePrompt({ reply });
     for (const wire of reply.turns.flatMap(({ calls }) => calls))
       turns.release(turns.leaveUnchecked(wire, reason), wire);
-  }
-
-  #mayRetry(checked: CheckedTurn): boolean {
-    const { stop, isSigned, hasForeignItems } = checked.turn;
-    const isPossible =
-      stop === "finished" && !isSigned && !hasForeignItems && !this.request.turns.isKeptByServer(checked.turn);
-    return isPossible && this.options.retries !== 0 && firstRefused(checked) !== undefined;
-  }
-
-  async #retry(first: CheckedTurn, signal: AbortSignal): Promise<{ edit?: TurnEdit; outputTokens: number }> {
-    const { dialect, turns, isStreamed } = this.request;
-    const failures: CheckedCall[] = [];
-    let body = parseExactly(new TextDecoder().decode(this.request.body)) ?? {};
-    let [failed, outputTokens] = [first, 0];
-    for (let left = this.options.retries ?? 1; left > 0 && !failed.turn.hasForeignItems; left--) {
-      const { calls, answers } = hiddenTurn(failed);
-      body = dialect.withFailedTurn(body, failed.turn, calls, answers);
-      const text = writeJson(body);
-      const reply = await this.upstream.ask(text, isStreamed, signal);
-      const estimate = reply ? Math.round(text.length / CHARACTERS_PER_TOKEN) : 0;
-      firstRefused(failed)?.exchange.receipt.countRetry((reply?.promptTokens ?? estimate) + (reply?.outputTokens ?? 0));
-      outputTokens += reply?.outputTokens ?? 0;
-      failures.push(...failed.calls.filter(({ refusal }) => refusal));
-      for (const { exchange } of failures) exchange.receipt.noteTold("asked-again");
-      const [next] = reply ? turns.check({ ...reply, turns: reply.turns.slice(0, 1) }) : [];
-      if (next?.turn.stop !== "finished") break;
-      failed = next;
-      if (firstRefused(failed)) continue;
-      const edit = this.#editAfterRetry(first, failed, failures);
-      if (edit) this.options.onRetried?.(failures.length);
-      if (edit && failed.calls.length > 0) failures[0]?.exchange.receipt.countRetryWorked();
-      return { edit, outputTokens };
-    }
-    return { outputTokens };
-  }
-
-  /** Undefined for a retry that gave nothing at all. */
-  #editAfterRetry(first: CheckedTurn, { turn, calls }: CheckedTurn, failures: CheckedCall[]): TurnEdit | undefined {
-    const text = calls.length === 0 ? saidIn(turn.slots).text : "";
-    if (turn.hasForeignItems || (calls.length === 0 && text.trim() === "")) return undefined;
-    const mended = calls.map((call) => ({ ...this.#release(call, lessonFor(call.exchange, failures)) }));
-    return { ...editOf(first, mended, text), retry: turn };
   }
 
   /** The client's own validation answers a faulty call, unless it would run it. */
@@ -102,20 +74,24 @@ export class ReplyReview {
     const { turn, calls, leak } = checked;
     // Calls that came as text run all together, or stay text.
     if (leak && (firstRefused(checked) || this.isObserving)) return undefined;
-    const withheld = calls.filter((call) => call.refusal && (this.options.mode === "strict" || wouldDoDamage(call)));
-    const passed = calls.filter((call) => !withheld.includes(call)).map((call) => this.#release(call));
+    const withheld = withheldCalls(checked, this.options.mode);
+    const passed = calls
+      .filter((call) => !withheld.has(call))
+      .map((call) => {
+        const mended = mendedCall(call);
+        this.request.turns.release(call, mended);
+        return mended;
+      });
     const isUnchanged =
       passed.length === turn.calls.length &&
       passed.every((call, index) => call === turn.calls[index]) &&
       !this.request.turns.misreportsStop(turn);
     if (isUnchanged || this.isObserving || turn.stop === undefined || turn.stop === "stopped") return undefined;
-    for (const { exchange } of withheld) exchange.receipt.noteTold("withheld");
-    return editOf(checked, passed, withheld.map(({ refusal }) => `[toolmend] ${refusal?.text}`).join("\n\n"));
+    for (const { exchange } of withheld.keys()) exchange.receipt.noteTold("withheld");
+    return editOf(checked, passed, Array.from(withheld.values(), ({ text }) => `[toolmend] ${text}`).join("\n\n"));
   }
+}
 
-  #release(call: CheckedCall, onSuccess?: () => void): WireCall {
-    const mended = mendedCall(call);
-    this.request.turns.release(call, mended, onSuccess);
-    return mended;
-  }
+function revision(turns: (TurnEdit | undefined)[], extraOutputTokens: number): Revision | undefined {
+  return turns.some(Boolean) || extraOutputTokens > 0 ? { edit: { turns, extraOutputTokens } } : undefined;
 }

@@ -6,9 +6,9 @@ import type { JsonObject } from "../json/values.js";
 import type { Warn } from "../mender/warnings.js";
 import type { HistoryEdit } from "../pipeline/history-walk.js";
 import { restoreDigits, writeJson } from "../syntax/exact-json.js";
+import { makeFixes } from "./request-fixes.js";
 
-/** Models whose thinking is signed together with all that came before it. */
-const BINDS_THINKING = /claude|anthropic|\b(?:opus|sonnet|haiku|fable)\b/i;
+const CLAUDE = /claude|anthropic|\b(?:opus|sonnet|haiku|fable)\b/i;
 
 /** A request's text, and what has been read from it. */
 export interface ReadRequest {
@@ -18,10 +18,16 @@ export interface ReadRequest {
   request: ModelRequest;
 }
 
-/** Why a request has to go on as it is, if it has to. */
-function reasonNotToEdit({ model = "", hasSignedThinking, isKeptByServer }: ModelRequest): string | undefined {
-  if (isKeptByServer) return "the server keeps the conversation (Responses without `store: false`)";
-  return hasSignedThinking || BINDS_THINKING.test(model) ? "an edit could void the model's signed thinking" : undefined;
+export function isForClaude({ model = "" }: ModelRequest): boolean {
+  return CLAUDE.test(model);
+}
+
+/** Why a request has to go on as it is, if it has to. Claude's thinking is signed together with all before it. */
+function reasonNotToEdit(request: ModelRequest): string | undefined {
+  if (request.isKeptByServer) return "the server keeps the conversation (Responses without `store: false`)";
+  return request.hasSignedThinking || isForClaude(request)
+    ? "an edit could void the model's signed thinking"
+    : undefined;
 }
 
 /** Changes a request before it goes upstream, where that is allowed, and says once what stands in the way. */
@@ -36,20 +42,25 @@ export class RequestEditor {
     this.#thresholds = THRESHOLDS.filter((name) => sizes[name] !== undefined);
   }
 
-  /** The request's new text. Undefined when it is to go on as it came. */
-  edit(read: ReadRequest, edits: readonly HistoryEdit[]): string | undefined {
+  mayEdit(request: ModelRequest): boolean {
+    return !this.isObserving && reasonNotToEdit(request) === undefined;
+  }
+
+  /** The request's new text, or undefined when it is to go on as it came. `fixes` are those that its server needs. */
+  edit(read: ReadRequest, edits: readonly HistoryEdit[], fixes: ReadonlySet<number>): string | undefined {
     const mayShorten = this.#thresholds.length > 0;
     const reason = this.isObserving ? "observe mode changes nothing" : reasonNotToEdit(read.request);
     if (reason && mayShorten)
       this.warn(`a request goes on whole despite ${this.#thresholds.join(" and ")}, since ${reason}`);
-    if (reason || (edits.length === 0 && !mayShorten)) return undefined;
+    if (reason || (edits.length === 0 && fixes.size === 0 && !mayShorten)) return undefined;
 
     restoreDigits(read.body, read.text);
     for (const edit of edits)
       if ("call" in edit) read.dialect.setArguments(edit.call, edit.arguments);
       else edit.result.append(edit.addedText);
     const isShortened = mayShorten && this.#shorten(read);
-    return isShortened || edits.length > 0 ? writeJson(read.body) : undefined;
+    const isFixed = makeFixes(read.dialect, read.body, fixes).length > 0;
+    return isShortened || isFixed || edits.length > 0 ? writeJson(read.body) : undefined;
   }
 
   #shorten({ dialect, body, request }: ReadRequest): boolean {

@@ -42,6 +42,8 @@ export interface Sink {
 export interface Delivery<Reply> {
   /** Gives the status and the headers. */
   reply: Reply;
+  /** Set when an error has become a success: the content type of that. */
+  savedAs?: string | undefined;
   /** Writes the body, and rejects only if the upstream's does. Without it, the reply goes on unread. */
   writeBody?: ((sink: Sink) => Promise<void>) | undefined;
 }

@@ -1,8 +1,10 @@
-import { modelListPath } from "../dialects/model-list.js";
-import type { Dialect, ModelReply } from "../dialects/types.js";
+import { loadedModelsPath, modelListPath } from "../dialects/model-list.js";
+import type { Dialect } from "../dialects/types.js";
 import { tryParseJson } from "../json/values.js";
 import { splitQuery } from "../net/headers.js";
 import { parseExactly } from "../syntax/exact-json.js";
+import type { Arrival } from "./arrival.js";
+import { StreamReading, wholeArrival } from "./arrival.js";
 import { MAX_HELD_BYTES } from "./limits.js";
 import type { IncomingRequest, Send, UpstreamReply } from "./transport.js";
 import { asBuffer } from "./transport.js";
@@ -12,6 +14,11 @@ const IDEMPOTENCY_KEY = "idempotency-key";
 
 export function isSuccess({ status }: UpstreamReply): boolean {
   return status >= 200 && status < 204;
+}
+
+/** Whether an error may be about the request or the model's call. For the others, clients have their own policy. */
+export function isWorthReading({ status, isCompressed }: UpstreamReply): boolean {
+  return [400, 413, 422, 424, 500].includes(status) && !isCompressed;
 }
 
 /** How a reply's body is to be read. Undefined if we cannot. */
@@ -44,11 +51,11 @@ async function readText(reply: UpstreamReply): Promise<string> {
 }
 
 /** Our own requests to the upstream that a client's request went to. They carry the client's credentials. */
-export class Upstream {
+export class Upstream<Reply extends UpstreamReply = UpstreamReply> {
   constructor(
     private readonly dialect: Dialect,
     private readonly incoming: Pick<IncomingRequest, "origin" | "path" | "signal">,
-    private readonly send: Send,
+    private readonly send: Send<Reply>,
   ) {}
 
   /** Tells its list of models from that of other upstreams. */
@@ -60,34 +67,57 @@ export class Upstream {
     return modelListPath(this.dialect, ...splitQuery(this.incoming.path));
   }
 
-  async listModels(signal: AbortSignal): Promise<unknown> {
+  listModels(signal: AbortSignal): Promise<unknown> {
+    return this.#get(this.#listPath, signal);
+  }
+
+  /** Ollama's list of the models in memory, which alone tells the windows that they run with. */
+  listLoadedModels(signal: AbortSignal): Promise<unknown> {
+    return this.#get(loadedModelsPath(this.dialect, splitQuery(this.incoming.path)[0]), signal);
+  }
+
+  async #get(path: string, signal: AbortSignal): Promise<unknown> {
     const own = { withoutHeaders: [IDEMPOTENCY_KEY, "content-type", "accept"], signal };
-    const reply = await this.send({ method: "GET", path: this.#listPath, body: undefined, own });
+    const reply = await this.send({ method: "GET", path, body: undefined, own });
     return isSuccess(reply) ? tryParseJson(await readText(reply)) : void (await reply.discard());
   }
 
-  /** Asks for a reply that the client does not see. Undefined if none came that we can read. */
-  async ask(body: string, isStreamed: boolean, deadline: AbortSignal): Promise<ModelReply | undefined> {
-    const own = { withoutHeaders: [IDEMPOTENCY_KEY], signal: AbortSignal.any([this.incoming.signal, deadline]) };
+  get hasClientLeft(): boolean {
+    return this.incoming.signal.aborted;
+  }
+
+  /** Sends a request of ours in place of the client's. It ends when the client leaves. */
+  post(body: Uint8Array, path: string, deadline?: AbortSignal): Promise<Reply> {
+    const signal = deadline ? AbortSignal.any([this.incoming.signal, deadline]) : this.incoming.signal;
+    signal.throwIfAborted();
+    return this.send({ method: "POST", path, body, own: { withoutHeaders: [IDEMPOTENCY_KEY], signal } });
+  }
+
+  /** Asks for a reply that the client does not see. Undefined if nothing came that we can read. */
+  async ask(
+    request: { text: string; path: string; isStreamed: boolean },
+    deadline: AbortSignal,
+  ): Promise<Arrival | undefined> {
     try {
-      own.signal.throwIfAborted();
-      const reply = await this.send({ method: "POST", path: this.incoming.path, body: Buffer.from(body), own });
-      const form = isSuccess(reply) && formOf(reply, this.dialect, isStreamed);
+      const reply = await this.post(Buffer.from(request.text), request.path, deadline);
+      const form = isSuccess(reply)
+        ? formOf(reply, this.dialect, request.isStreamed)
+        : isWorthReading(reply) && "whole";
       if (!form) return void (await reply.discard());
       if (form === "stream") return await this.#readStream(reply);
-      const parsed = parseExactly(await readText(reply));
-      return parsed && this.dialect.readReply(parsed);
+      const body = parseExactly(await readText(reply));
+      return body && wholeArrival(this.dialect, body, isSuccess(reply) ? undefined : reply.status);
     } catch {
       // The first reply is handed over instead, which is what the client would have got without us.
       return undefined;
     }
   }
 
-  async #readStream(reply: UpstreamReply): Promise<ModelReply> {
-    const [splitter, stream] = [this.dialect.framing.splitter(), this.dialect.openStream()];
+  async #readStream(reply: UpstreamReply): Promise<Arrival> {
+    const [splitter, reading] = [this.dialect.framing.splitter(), new StreamReading(this.dialect)];
     for await (const chunk of withinLimit(reply))
-      if (splitter.push(chunk).some((event) => stream.read(event).role === "end")) break;
-    for (const event of splitter.end?.() ?? []) stream.read(event);
-    return stream.reply();
+      if (splitter.push(chunk).some((event) => reading.read(event).role === "end")) break;
+    for (const event of splitter.end?.() ?? []) reading.read(event);
+    return reading.arrival(false);
   }
 }

@@ -1,10 +1,13 @@
-import { cutLeakedMarkup } from "../dialects/slots.js";
+import { cutLeakedMarkup, saidIn } from "../dialects/slots.js";
+import type { Dialect, ModelReply } from "../dialects/types.js";
+import type { JsonObject } from "../json/values.js";
 import type { Warn } from "../mender/warnings.js";
 import { abortsAfter } from "../net/deadline.js";
 import { parseExactly, writeJson } from "../syntax/exact-json.js";
 import { errorText } from "../text/display.js";
+import { wholeArrival } from "./arrival.js";
 import { LONGEST_HOLD, MAX_HELD_BYTES } from "./limits.js";
-import type { ReplyReview } from "./reply-review.js";
+import type { ReplyReview, Revision } from "./reply-review.js";
 import type { Sink } from "./transport.js";
 
 /** Some servers send blank lines until a slow reply is ready, to keep the connection open. */
@@ -12,16 +15,31 @@ function isPadding(chunk: Uint8Array): boolean {
   return chunk.every((byte) => byte === 0x0a || byte === 0x0d || byte === 0x20);
 }
 
+/** `reply` is what was read from `body`. */
+export function rewrittenWhole(
+  dialect: Dialect,
+  body: JsonObject,
+  reply: ModelReply | undefined,
+  { edit, standIn }: Revision,
+): Buffer {
+  const said = saidIn(reply?.turns[0]?.slots ?? []).text;
+  const whole = standIn ? dialect.failures.replyWith(said, standIn, body) : body;
+  const read = (standIn ? dialect.readReply(whole) : reply) as ModelReply;
+  cutLeakedMarkup(read, edit);
+  return Buffer.from(writeJson(dialect.writeReply(whole, read, edit)));
+}
+
 async function mended(bytes: Buffer, review: ReplyReview, warn: Warn): Promise<Uint8Array> {
   const { dialect } = review.request;
   try {
     const body = parseExactly(new TextDecoder().decode(bytes));
-    const reply = body && dialect.readReply(body);
-    if (!reply && !body?.error) warn(`a reply is not in the form of ${dialect.name}, and goes on unchecked`);
-    const edit = reply && (await review.revise(reply, () => abortsAfter(LONGEST_HOLD)));
-    if (!body || !reply || !edit) return bytes;
-    cutLeakedMarkup(reply, edit);
-    return Buffer.from(writeJson(dialect.writeReply(body, reply, edit)));
+    const arrival = body && wholeArrival(dialect, body);
+    if (!body || !(arrival?.reply || arrival?.error)) {
+      warn(`a reply is not in the form of ${dialect.name}, and goes on unchecked`);
+      return bytes;
+    }
+    const revision = await review.revise(arrival, () => abortsAfter(LONGEST_HOLD));
+    return revision ? rewrittenWhole(dialect, body, arrival.reply, revision) : bytes;
   } catch (error) {
     warn(`a reply goes on unchecked: ${errorText(error)}`, "reply");
     return bytes;

@@ -2,8 +2,11 @@ import { saidIn } from "../dialects/slots.js";
 import type { Turn, TurnEdit } from "../dialects/types.js";
 import type { WireCall } from "../history/types.js";
 import { isImpliedNamespace } from "../mender/tool-definition.js";
+import { quoteKey } from "../text/display.js";
 import { repairedText } from "./argument-text.js";
+import { wouldDoDamage } from "./judge-call.js";
 import type { JudgedLeak } from "./leaked-calls.js";
+import type { Mode } from "./options.js";
 import type { AdmittedCall, Refusal } from "./pipeline.js";
 
 /** A call of a reply, judged and counted. */
@@ -29,6 +32,18 @@ export function firstRefused({ calls }: CheckedTurn): CheckedCall | undefined {
 function impliedNamespace({ name, namespace }: WireCall, toolName: string): string | undefined {
   if (namespace === name) return toolName;
   return isImpliedNamespace(namespace, toolName) ? namespace : undefined;
+}
+
+/** The calls that must not reach the client, with the reason for each. A call may depend on any before it. */
+export function withheldCalls({ calls }: CheckedTurn, mode: Mode | undefined): Map<CheckedCall, Refusal> {
+  const first = calls.findIndex((call) => call.refusal && (mode === "strict" || wouldDoDamage(call)));
+  const cause = "an earlier call in the same reply was not run";
+  const afterWithheld = ({ exchange }: CheckedCall): Refusal => ({
+    text: `The call to ${quoteKey(exchange.tool)} was not run, because ${cause}. Send it again after that one.`,
+    cause,
+    places: [],
+  });
+  return new Map((first === -1 ? [] : calls.slice(first)).map((call) => [call, call.refusal ?? afterWithheld(call)]));
 }
 
 /** The call as the client is to get it. */

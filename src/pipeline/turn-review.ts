@@ -12,6 +12,7 @@ import type { CheckedCall, CheckedTurn } from "./checked-turn.js";
 import type { Conversation } from "./conversation.js";
 import type { Offer } from "./judge-call.js";
 import { judgeCall } from "./judge-call.js";
+import type { JudgedLeak } from "./leaked-calls.js";
 import { judgeLeak } from "./leaked-calls.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { Place, Receipts } from "./receipts.js";
@@ -50,11 +51,9 @@ export class TurnReview {
   }
 
   /** A reply's turns, each with its calls judged. A turn that has no call may have leaked some as text. */
-  check({ id, turns, outputTokens = 0 }: Pick<ModelReply, "id" | "turns" | "outputTokens">): CheckedTurn[] {
+  check({ id, turns, outputTokens }: Pick<ModelReply, "id" | "turns" | "outputTokens">): CheckedTurn[] {
     this.#replyId ??= id;
-    const { maxOutputTokens: limit = 0 } = this.asked;
-    // vLLM says `tool_calls` for a call that the limit has cut off.
-    const isAtLimit = turns.length === 1 && limit > 0 && outputTokens >= limit;
+    const isAtLimit = turns.length === 1 && this.isAtLimit(outputTokens);
     return turns.map((turn) =>
       this.#check(turn.stop === "finished" && isAtLimit ? { ...turn, stop: "cut-off" } : turn),
     );
@@ -69,6 +68,19 @@ export class TurnReview {
   misreportsStop({ stop, stopFault, calls }: Turn): boolean {
     if (stop !== "finished") return false;
     return stopFault === "denies-calls" ? calls.length > 0 && !this.asked.chosenTools : stopFault === "missing";
+  }
+
+  /** vLLM says `tool_calls` for a call that the limit has cut off. */
+  isAtLimit(outputTokens = 0): boolean {
+    const { maxOutputTokens: limit = 0 } = this.asked;
+    return limit > 0 && outputTokens >= limit;
+  }
+
+  /** The calls in a text that the server kept back. If it took the text for a call, that needs no marks. */
+  recoverFrom(turn: Turn, wasTakenForCall: boolean, isSure: (leak: JudgedLeak) => boolean): CheckedTurn | undefined {
+    const { leakPolicy, offer } = this.asked;
+    const checked = this.#recover(turn, offer, leakPolicy && wasTakenForCall ? "all" : leakPolicy, isSure);
+    return checked.leak && checked;
   }
 
   /** Counts a call that goes on without being judged. */
@@ -101,8 +113,13 @@ export class TurnReview {
     return { turn, calls };
   }
 
-  #recover(turn: Turn, offer: Offer): CheckedTurn {
-    const { leakPolicy: policy, chosenTools, fieldsOfNewCall, reread } = this.asked;
+  #recover(
+    turn: Turn,
+    offer: Offer,
+    policy = this.asked.leakPolicy,
+    isSure = (_leak: JudgedLeak): boolean => true,
+  ): CheckedTurn {
+    const { chosenTools, fieldsOfNewCall, reread } = this.asked;
     // Text that ends with no stop reason may end in the middle of a call.
     if (turn.stopFault === "missing" || this.isKeptByServer(turn)) return { turn, calls: [] };
     const asWire = ({ id, name, arguments: args }: ToolCall): WireCall => ({
@@ -115,7 +132,7 @@ export class TurnReview {
     const toolOutput = (): string[] => [reread(), turn.items].flatMap((source) => toolOutputIn(source));
     const leak =
       policy && judgeLeak(saidIn(turn.slots), { ...offer, policy, chosenTools, toolOutput, judge }, this.pipeline);
-    if (!leak) return { turn, calls: [] };
+    if (!leak || !isSure(leak)) return { turn, calls: [] };
     const calls = leak.calls.map((judged) =>
       this.#admit({ ...asWire(judged.call), namespace: judged.tool?.definition.namespace }, judged),
     );

@@ -31,7 +31,7 @@ export async function startModel(dialect, script) {
   const requests = [];
   const list = { requests: [], answer: (response) => response.writeHead(404).end() };
   const server = createServer(async (request, response) => {
-    if (request.method === "GET" && /\/models(?:\?|$)/.test(request.url) && requests.length > 0) {
+    if (request.method === "GET" && /\/(?:models|api\/ps)(?:\?|$)/.test(request.url) && requests.length > 0) {
       list.requests.push({ path: request.url, headers: request.headers });
       return list.answer(response);
     }

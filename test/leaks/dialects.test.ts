@@ -163,7 +163,7 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
         messages: [{ tool_choice: { type: "tool", name } }],
         gemini: [{ toolConfig: { functionCallingConfig: { mode: "ANY", allowedFunctionNames: [name] } } }],
       })[way.dialect];
-    for (const extra of choosing("write")) await unchanged({ text: LEAK }, {}, { extra });
+    for (const extra of choosing("write")) await unchanged({ text: LEAK }, { retries: 0 }, { extra });
     for (const extra of choosing("read"))
       expect(argsOf(await served(way, [{ text: LEAK }]).ask({ extra }))).toEqual([RIGHT]);
   });

@@ -110,7 +110,7 @@ describe.each(SHELLS)("%s", (shell) => {
     expect(argsOf(await (await setUp({ shell }, [padded])).ask())).toEqual([{ paths: ["a.md"] }]);
   });
 
-  test("Groq's own refusal of a call passes as it is", async () => {
+  test("Groq's own refusal of a call passes as it is, if a retry meets it again", async () => {
     const error = {
       code: "tool_use_failed",
       message: "Failed to call a function",
@@ -118,7 +118,7 @@ describe.each(SHELLS)("%s", (shell) => {
     };
     const { ask, requests } = await setUp(way, [(response) => response.writeHead(400).end(toJson({ error }))]);
     await expect(ask()).rejects.toMatchObject({ status: 400, error });
-    expect(requests).toHaveLength(1);
+    expect(requests).toHaveLength(2);
   });
 });
 

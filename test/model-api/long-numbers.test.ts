@@ -42,8 +42,8 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     expect(idsIn(await textOf(post()))).toEqual([NEIGHBOUR]);
   });
 
-  test("a call does not take the digits of a withheld one, whose place it gets", async () => {
-    const { post } = await setUp(way, [replyWith(call("nothing", `{"id":${ID}}`), lookup(NEIGHBOUR))], {
+  test("a call does not take the digits of a withheld one", async () => {
+    const { post } = await setUp(way, [replyWith(lookup(NEIGHBOUR), call("nothing", `{"id":${ID}}`))], {
       mode: "strict",
       retries: 0,
     });

@@ -70,8 +70,8 @@ describe.each(formsOf("gemini"))("Gemini, stream $stream", (way) => {
     expect(requests[1].body.contents[1].parts).toMatchObject([{ thoughtSignature: "one" }]);
   });
 
-  test("the signature of a withheld call passes to the next", async () => {
-    const { ask } = await setUp(way, [{ calls: [signed(HOPELESS, "one"), VALID] }], { mode: "strict", retries: 0 });
+  test("a call before a withheld one keeps its signature", async () => {
+    const { ask } = await setUp(way, [{ calls: [signed(VALID, "one"), HOPELESS] }], { mode: "strict", retries: 0 });
     expect(callParts(await ask())).toMatchObject([{ thoughtSignature: "one", functionCall: { args: RIGHT } }]);
   });
 

@@ -22,6 +22,13 @@ describe.each(ALL_WAYS)("$shell, $dialect, stream $stream", (way) => {
     expect(results.map(({ outcome }) => outcome)).toEqual(["valid", "repaired"]);
   });
 
+  test("no call runs after one that would do damage", async () => {
+    const forbidden = call("write", { path: "a.md", content: "rest unchanged" });
+    const perTool = { write: { forbiddenText: { content: ["rest unchanged"] } } };
+    const { ask } = await setUp(way, [{ calls: [VALID, forbidden, call("read", { paths: ["b.md"] })] }], { perTool });
+    expect(argsOf(await ask())).toEqual([RIGHT]);
+  });
+
   test("a leaked call is recovered", async () => {
     expect((await review({ text: `Reading.\n${LEAK}` })).answer).toMatchObject({
       text: "Reading.\n",

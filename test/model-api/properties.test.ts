@@ -101,7 +101,8 @@ describe.each(DIALECTS)("%s", (dialect) => {
       chunks = [bytes.subarray(0, cut)];
       expect((await bytesOf(post())).toString("latin1")).toBe(chunks[0].toString("latin1"));
     }
-    expect(sent).toHaveLength(cuts.length);
+    // It may be asked for once more, and is then cut in the same place.
+    expect(sent.length).toBeLessThanOrEqual(2 * cuts.length);
   }
 
   test("a stream cut before its stop reason yields no call of our making", () =>

@@ -67,11 +67,11 @@ describe.each(WAYS)("$shell, $dialect, stream $stream", (way) => {
       expect(retry.headers[name]).toBe(first.headers[name]);
   });
 
-  test("a call that would do damage is withheld, and the text says why", async () => {
-    const { ask } = await setUp(way, [{ text: "Writing.", calls: [FORBIDDEN, VALID] }], { perTool, retries: 0 });
+  test("a call that would do damage is withheld with those after it, and the text says why", async () => {
+    const { ask } = await setUp(way, [{ text: "Writing.", calls: [VALID, FORBIDDEN, VALID] }], { perTool, retries: 0 });
     expect(await ask()).toMatchObject({
-      text: expect.stringMatching(/^Writing\.\n\n\[toolmend\] .*`write`.*rest unchanged/s),
-      calls: [{ id: "call_1_1", args: RIGHT }],
+      text: expect.stringMatching(/^Writing\.\n\n\[toolmend\] .*`write`.*rest unchanged.*`read`.*an earlier call/s),
+      calls: [{ id: "call_1_0", args: RIGHT }],
     });
   });
 });

@@ -34,7 +34,7 @@ export function repairMiddleware(options: MiddlewareOptions = {}): RepairMiddlew
     const { edits, turns } = requests.begin(request, origin, { reread: () => params.prompt });
     // The SDK has made every past call's arguments an object.
     for (const edit of edits) if ("result" in edit) edit.result.append(edit.addedText);
-    return { prompt, reply: new ReplyParts(turns, params.tools, pipeline.isObserving) };
+    return { prompt, reply: new ReplyParts(turns, params.tools, options.mode) };
   }
   const tryReview = guarded("reading the prompt", review, pipeline.settings.warn);
 

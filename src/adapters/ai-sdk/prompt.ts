@@ -27,6 +27,7 @@ function resultIn(part: JsonObject): PastResult {
     id: asString(part.toolCallId),
     text: asString(value) ?? (isError ? JSON.stringify(value) : ""),
     isError,
+    wire: part,
     content: () => value,
     append(text) {
       part.output = withText(asObject(part.output), text);

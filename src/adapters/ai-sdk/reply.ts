@@ -8,8 +8,9 @@ import { asObject, isObject } from "../../json/values.js";
 import { MAX_PAYLOAD } from "../../mender/snapshot.js";
 import { toleranceNote } from "../../mender/tolerance.js";
 import type { CheckedCall } from "../../pipeline/checked-turn.js";
-import { editOf } from "../../pipeline/checked-turn.js";
+import { editOf, withheldCalls } from "../../pipeline/checked-turn.js";
 import type { Mark } from "../../pipeline/history-walk.js";
+import type { Mode } from "../../pipeline/options.js";
 import type { TurnReview } from "../../pipeline/turn-review.js";
 import { callIn } from "./prompt.js";
 import type { CallOptions } from "./types.js";
@@ -41,8 +42,12 @@ export class ReplyParts {
   constructor(
     readonly review: TurnReview,
     private readonly tools: CallOptions["tools"],
-    readonly isObserving: boolean,
+    private readonly mode: Mode | undefined,
   ) {}
+
+  get isObserving(): boolean {
+    return this.mode === "observe";
+  }
 
   /** `part` must be a copy, since it may be changed. With `mayPass`, a call that is surely whole does not wait. */
   read(part: JsonObject, mayPass = false): EventFacts {
@@ -97,7 +102,9 @@ export class ReplyParts {
     };
     const [checked] = this.review.check({ turns: [turn], outputTokens });
     if (!checked?.leak) {
-      for (const call of checked?.calls ?? []) Object.assign(call.wire.wire, this.#changesTo(call));
+      const withheld = checked && withheldCalls(checked, this.mode);
+      for (const call of checked?.calls ?? [])
+        Object.assign(call.wire.wire, this.#changesTo(call, withheld?.get(call)));
       return undefined;
     }
     if (this.isObserving) return undefined;
@@ -113,10 +120,10 @@ export class ReplyParts {
   }
 
   /** The fields of a call's part that the verdict changes. */
-  #changesTo(checked: CheckedCall): JsonObject {
-    const { wire, refusal, exchange, verdict } = checked;
+  #changesTo(checked: CheckedCall, refusal = checked.refusal): JsonObject {
+    const { wire, exchange, verdict } = checked;
     const { action, result } = verdict;
-    if (action === "send" || result.outcome === "valid" || result.outcome === "unchecked") {
+    if (action === "send" && !refusal) {
       this.review.release(checked, wire);
       return {};
     }
@@ -129,8 +136,9 @@ export class ReplyParts {
       input,
       providerMetadata: { ...asObject(wire.wire.providerMetadata), [MARK_KEY]: { key, ...text, ...mark } },
     });
-    if (result.outcome === "repaired") return marked(JSON.stringify(result.arguments), { note: result.note });
     // The refusal is not JSON, so the SDK cannot run the tool with it, even one whose schema validates nothing.
-    return refusal ? marked(refusal.text, { refusal }) : marked(sent, { warning: toleranceNote(result.problems) });
+    if (refusal) return marked(refusal.text, { refusal });
+    if (result.outcome === "repaired") return marked(JSON.stringify(result.arguments), { note: result.note });
+    return marked(sent, result.outcome === "rejected" ? { warning: toleranceNote(result.problems) } : {});
   }
 }

@@ -60,6 +60,7 @@ function asReply(response: Response, cancelled: AbortSignal): UpstreamReply & { 
 /** A response like the upstream's, whose body is what `fill` writes. `onCancel` is called if the client drops it. */
 function relayed(
   response: Response,
+  savedAs: string | undefined,
   fill: (sink: Sink) => Promise<void>,
   onCancel: () => void,
   signal: RequestInit["signal"],
@@ -85,9 +86,11 @@ function relayed(
       },
     )
     .catch(() => {});
-  const { status, statusText, url, redirected } = response;
+  const { url, redirected } = response;
+  const { status, statusText } = savedAs ? { status: 200, statusText: "OK" } : response;
   const headers = new Headers(response.headers);
   headers.delete("content-length");
+  if (savedAs) headers.set("content-type", savedAs);
   return Object.defineProperties(new Response(readable, { status, statusText, headers }), {
     url: { value: url },
     redirected: { value: redirected },
@@ -125,7 +128,7 @@ export function watchedFetch(options: FetchOptions & Watcher): Fetch {
     const exchange = api.begin(dialect, { origin: url.origin, path: url.pathname + url.search, body, header, signal });
     if (!exchange) return send(input, init);
 
-    const { reply, writeBody } = await exchange(async ({ method, path, body: sent, own }) => {
+    const { reply, savedAs, writeBody } = await exchange(async ({ method, path, body: sent, own }) => {
       const response = await (own
         ? send(url.origin + path, {
             ...withBody(init, sent, own.withoutHeaders),
@@ -136,6 +139,8 @@ export function watchedFetch(options: FetchOptions & Watcher): Fetch {
         : send(input, sent === body ? init : withBody(init, sent)));
       return asReply(response, cancelled.signal);
     });
-    return writeBody ? relayed(reply.response, writeBody, () => cancelled.abort(), init.signal) : reply.response;
+    return writeBody
+      ? relayed(reply.response, savedAs, writeBody, () => cancelled.abort(), init.signal)
+      : reply.response;
   };
 }

@@ -126,12 +126,13 @@ class Gateway {
           signal: own?.signal ?? signal,
         }),
       );
-    const { reply, writeBody }: Delivery<Reply> = exchange
+    const { reply, savedAs, writeBody }: Delivery<Reply> = exchange
       ? await exchange(send)
       : { reply: await send({ method, path, body: body.length > 0 ? body : undefined }) };
 
     const replyHeaders = endToEnd(reply.response.headers, ...(writeBody ? ["content-length"] : []));
-    response.writeHead(reply.status, replyHeaders).flushHeaders();
+    if (savedAs) replyHeaders["content-type"] = savedAs;
+    response.writeHead(savedAs ? 200 : reply.status, replyHeaders).flushHeaders();
     if (!writeBody) return pipe(reply.response.body, response);
     await writeBody(sinkFor(response, signal));
     response.end();

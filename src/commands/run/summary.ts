@@ -1,5 +1,5 @@
 import type { SaturationEvent } from "../../model-api/options.js";
-import { saturationNotice } from "../../model-api/saturation.js";
+import { saturationNotice } from "../../model-api/prompt-meter.js";
 import type { FailedReply } from "../../pipeline/recording.js";
 import type { Verdict } from "../../pipeline/verdict.js";
 import { zeroWorth } from "../../telemetry/store/tally.js";

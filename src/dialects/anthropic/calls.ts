@@ -18,4 +18,6 @@ export const anthropicBlocks: ItemWriter = {
   call: (call) => ({ ...call.wire, type: "tool_use", id: call.id, name: call.name, input: argumentObject(call) }),
   text: (text) => ({ type: "text", text }),
   isEmptied: ({ type, text }) => type === "text" && String(text).trim() === "",
+  // Claude refuses a call that comes back without the thinking that led to it.
+  carried: ({ items, isSigned }) => (isSigned ? items.filter(({ type }) => String(type).endsWith("thinking")) : []),
 };

@@ -1,6 +1,7 @@
 import { parseExactly } from "../../syntax/exact-json.js";
 import { namedEvents } from "../framing.js";
 import type { Dialect } from "../types.js";
+import { anthropicFailures } from "./failures.js";
 import { anthropicLogs } from "./logs.js";
 import { readAnthropicReply, writeAnthropicReply } from "./reply.js";
 import { anthropicMessages, readAnthropicRequest, withFailedAnthropicTurn } from "./request.js";
@@ -22,6 +23,7 @@ export const anthropicDialect: Dialect = {
   messages: anthropicMessages,
   logs: anthropicLogs,
   modelListQuery: { limit: "1000", beta: null },
+  failures: anthropicFailures,
   readRequest: readAnthropicRequest,
   setArguments({ wire }, text) {
     wire.input = parseExactly(text);

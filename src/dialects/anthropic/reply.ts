@@ -42,8 +42,9 @@ export function anthropicReply(blocks: JsonObject[], stopReason: unknown, usage:
   };
 }
 
-export function readAnthropicReply({ content, stop_reason, usage }: JsonObject): ModelReply | undefined {
-  return Array.isArray(content)
+export function readAnthropicReply({ type, content, stop_reason, usage }: JsonObject): ModelReply | undefined {
+  // Ollama gives null for no content.
+  return Array.isArray(content) || (type === "message" && !content)
     ? anthropicReply(objectsIn(content), stop_reason ?? "end_turn", asObject(usage))
     : undefined;
 }

@@ -7,6 +7,7 @@ import { asCount, contentText, findsOtherTools, ResultIn, toolsChosenBy, withPar
 import { editedItems } from "../items.js";
 import type { MessageForm, ModelRequest, Turn } from "../types.js";
 import { anthropicBlocks, anthropicCall, isSignedThinking } from "./calls.js";
+import { anthropicFailures } from "./failures.js";
 
 export const anthropicMessages: MessageForm = {
   key: "messages",
@@ -78,9 +79,7 @@ export function withFailedAnthropicTurn(
   // Copies, since even a valid call's input is still text if it was streamed.
   const content = editedItems(turn, { calls: calls.map((call) => ({ ...call })), addedText: "" }, anthropicBlocks);
   const results = answers.map((text, index) =>
-    calls[index]
-      ? { type: "tool_result", tool_use_id: calls[index].id, is_error: true, content: text }
-      : { type: "text", text },
+    calls[index] ? anthropicFailures.resultFor(calls[index], text) : { type: "text", text },
   );
   return {
     ...body,

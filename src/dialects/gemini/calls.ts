@@ -33,12 +33,6 @@ export const geminiParts: ItemWriter = {
   isEmptied: (part) => part.text === "" && !part.thoughtSignature,
 };
 
-/** When the first call is withheld, the step's signature has to pass to the next. */
 export function editedParts(turn: Turn, edit: TurnEdit): JsonObject[] {
-  const parts = editedItems(turn, edit, geminiParts);
-  const first = parts.find(geminiCall);
-  const thoughtSignature = turn.calls[0]?.wire.thoughtSignature;
-  return parts.map((part) =>
-    part === first && thoughtSignature && !part.thoughtSignature ? { ...part, thoughtSignature } : part,
-  );
+  return editedItems(turn, edit, geminiParts);
 }

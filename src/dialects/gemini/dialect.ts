@@ -2,6 +2,7 @@ import { asObject } from "../../json/values.js";
 import { parseExactly } from "../../syntax/exact-json.js";
 import { dataEvents } from "../framing.js";
 import type { Dialect } from "../types.js";
+import { geminiFailures } from "./failures.js";
 import { geminiLogs } from "./logs.js";
 import { readGeminiReply, writeGeminiReply } from "./reply.js";
 import { geminiMessages, readGeminiRequest, withFailedGeminiTurn } from "./request.js";
@@ -21,6 +22,7 @@ export const geminiDialect: Dialect = {
   messages: geminiMessages,
   logs: geminiLogs,
   modelListQuery: { pageSize: "1000", alt: null },
+  failures: geminiFailures,
   readRequest: readGeminiRequest,
   setArguments({ wire }, text) {
     asObject(wire.functionCall ?? wire.function_call).args = parseExactly(text);

@@ -1,11 +1,12 @@
 import { HistoryBuilder } from "../../history/builder.js";
 import type { PastResult, WireCall } from "../../history/types.js";
 import type { JsonObject } from "../../json/values.js";
-import { asArray, asObject, asString, isObject, objectsIn } from "../../json/values.js";
+import { asArray, asObject, asString, objectsIn } from "../../json/values.js";
 import { toolSpecsIn } from "../../mender/tool-definition.js";
 import { asCount, contentText, findsOtherTools, withPartsThat } from "../fields.js";
 import type { MessageForm, ModelRequest, Turn } from "../types.js";
 import { editedParts, geminiCall, geminiResponse } from "./calls.js";
+import { geminiFailures } from "./failures.js";
 
 export const geminiMessages: MessageForm = {
   key: "contents",
@@ -14,11 +15,12 @@ export const geminiMessages: MessageForm = {
     content.role === "model" ? undefined : withPartsThat(content, "parts", (part) => !geminiResponse(part)),
 };
 
-function resultOf(answer: JsonObject): PastResult {
+function resultOf(wire: JsonObject, answer: JsonObject): PastResult {
   const response = asObject(answer.response);
   const key = ["error", "output", "result", "content"].find((name) => typeof response[name] === "string");
   return {
     id: asString(answer.id),
+    wire,
     get text() {
       return key === undefined ? JSON.stringify(response) : (response[key] as string);
     },
@@ -44,8 +46,11 @@ export function readGeminiRequest(body: JsonObject, path: string): ModelRequest 
   const builder = new HistoryBuilder();
   for (const [index, content] of [body.contents].flat().map(asObject).entries()) {
     const parts = objectsIn(content.parts);
-    const answers = parts.map(geminiResponse).filter(isObject);
-    for (const answer of answers) builder.toolAnswered(resultOf(answer), answer.name);
+    const answers = parts.filter(geminiResponse);
+    for (const part of answers) {
+      const answer = asObject(geminiResponse(part));
+      builder.toolAnswered(resultOf(part, answer), answer.name);
+    }
     const text = contentText(parts.filter(({ thought }) => !thought));
     if (content.role === "model")
       builder.modelSpoke(
@@ -87,9 +92,7 @@ export function withFailedGeminiTurn(
   answers: readonly string[],
 ): JsonObject {
   const results = answers.map((error, index) =>
-    calls[index]
-      ? { functionResponse: { id: calls[index].id, name: calls[index].name, response: { error } } }
-      : { text: error },
+    calls[index] ? geminiFailures.resultFor(calls[index], error) : { text: error },
   );
   const parts = editedParts(turn, { calls: [...calls], addedText: "" });
   return { ...body, contents: [...[body.contents].flat(), { role: "model", parts }, { role: "user", parts: results }] };

@@ -1,10 +1,12 @@
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, isObject, objectsIn } from "../../json/values.js";
 import { parseExactly, writeJson } from "../../syntax/exact-json.js";
+import type { StandIn } from "../failure-form.js";
 import type { StreamEvent } from "../framing.js";
 import { SlotCounter } from "../slots.js";
 import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream } from "../types.js";
 import { editedParts, geminiCall, geminiParts } from "./calls.js";
+import { finishedContent } from "./failures.js";
 import { addPartialArgument } from "./partial-arguments.js";
 import { geminiReply, geminiSlots, geminiTurn, partsOfCandidate, withCandidates, withParts } from "./reply.js";
 
@@ -56,6 +58,13 @@ export class GeminiStream implements ReplyStream {
 
   keepAlive(): JsonObject {
     return { candidates: [] };
+  }
+
+  endAnew(standIn: StandIn): JsonObject[] {
+    this.#hasFailed = false;
+    for (const candidate of this.#candidates.values())
+      Object.assign(candidate, { finishReason: undefined, openArguments: undefined });
+    return [finishedContent("", standIn)];
   }
 
   rewrite(held: readonly StreamEvent[], { turns }: ModelReply, edit: ReplyEdit): OutgoingEvent[] {

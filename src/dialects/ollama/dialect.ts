@@ -2,6 +2,7 @@ import { asObject } from "../../json/values.js";
 import { parseExactly } from "../../syntax/exact-json.js";
 import { jsonLines } from "../framing.js";
 import type { Dialect } from "../types.js";
+import { ollamaFailures } from "./failures.js";
 import { ollamaLogs } from "./logs.js";
 import { readOllamaReply, writeOllamaReply } from "./reply.js";
 import { ollamaMessages, readOllamaRequest, withFailedOllamaTurn } from "./request.js";
@@ -15,6 +16,7 @@ export const ollamaDialect: Dialect = {
   framing: jsonLines,
   messages: ollamaMessages,
   logs: ollamaLogs,
+  failures: ollamaFailures,
   readRequest: readOllamaRequest,
   setArguments({ wire }, text) {
     asObject(wire.function).arguments = parseExactly(text);

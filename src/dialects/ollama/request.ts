@@ -6,6 +6,7 @@ import { toolSpecsIn } from "../../mender/tool-definition.js";
 import { asCount, contentText, findsOtherTools, ResultIn } from "../fields.js";
 import type { MessageForm, ModelRequest, Turn } from "../types.js";
 import { ollamaCalls } from "./calls.js";
+import { ollamaFailures } from "./failures.js";
 import { editedOllamaMessage } from "./reply.js";
 
 export const ollamaMessages: MessageForm = {
@@ -54,6 +55,7 @@ export function readOllamaRequest(body: JsonObject): ModelRequest | undefined {
     tools,
     hasHiddenTools: tools.length < asArray(body.tools).length || tools.some(findsOtherTools),
     maxOutputTokens: asCount(asObject(body.options).num_predict),
+    window: asCount(asObject(body.options).num_ctx) || undefined,
     isKeptByServer: false,
     hasSignedThinking: false,
     mayCall: !body.format,
@@ -71,9 +73,7 @@ export function withFailedOllamaTurn(
 ): JsonObject {
   const message = editedOllamaMessage(turn.items[0] ?? {}, { calls: [...calls], addedText: "" });
   const results = answers.map((content, index) =>
-    calls[index]
-      ? { role: "tool", content, tool_name: calls[index].name, tool_call_id: calls[index].id }
-      : { role: "user", content },
+    calls[index] ? ollamaFailures.resultFor(calls[index], content) : { role: "user", content },
   );
   return { ...body, messages: [...asArray(body.messages), { ...message, role: "assistant" }, ...results] };
 }

@@ -1,8 +1,10 @@
 import type { JsonObject } from "../../json/values.js";
 import { asObject, asString, objectsIn } from "../../json/values.js";
+import type { StandIn } from "../failure-form.js";
 import type { StreamEvent } from "../framing.js";
 import { SlotCounter } from "../slots.js";
 import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream } from "../types.js";
+import { doneWith } from "./failures.js";
 import { editedOllamaMessage, ollamaReply, ollamaSlots, withMoreOllamaTokens } from "./reply.js";
 
 const BLANK = { role: "assistant", content: "" };
@@ -32,6 +34,10 @@ export class OllamaStream implements ReplyStream {
   reply(): ModelReply {
     const said = { content: this.#content, thinking: this.#thinking || undefined, tool_calls: this.#calls };
     return ollamaReply({ ...BLANK, ...said }, this.#lastLine);
+  }
+
+  endAnew(standIn: StandIn): JsonObject[] {
+    return [doneWith("", standIn)];
   }
 
   keepAlive(): JsonObject {

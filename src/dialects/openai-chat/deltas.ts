@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../json/values.js";
 import { asString, objectsIn } from "../../json/values.js";
 import { contentText } from "../fields.js";
+import { OTHER_OUTPUT_KEYS } from "./failures.js";
 import { REASONING_KEYS } from "./reply.js";
 
 const BLOCK_LISTS = ["reasoning_details", "thinking_blocks"];
@@ -30,6 +31,7 @@ export class MessageDeltas {
   add(delta: JsonObject): void {
     this.#append("content", delta.content);
     for (const key of REASONING_KEYS) this.#append(key, delta[key]);
+    for (const key of OTHER_OUTPUT_KEYS) if (delta[key]) this.#message[key] ??= delta[key];
     if (Array.isArray(delta.content))
       for (const part of objectsIn(delta.content)) {
         this.#append("content", part.text);

@@ -1,7 +1,8 @@
 import { asObject } from "../../json/values.js";
 import { NO_SIGNATURE, openaiError } from "../fields.js";
-import { dataEvents } from "../framing.js";
+import { dataEventsUntilDone } from "../framing.js";
 import type { Dialect } from "../types.js";
+import { chatFailures } from "./failures.js";
 import { chatLogs } from "./logs.js";
 import { readChatReply, writeChatReply } from "./reply.js";
 import { chatMessages, readChatRequest, withFailedChatTurn } from "./request.js";
@@ -11,9 +12,10 @@ export const openaiChatDialect: Dialect = {
   name: "Chat Completions",
   endpoint: /\/chat\/completions\/?$/,
   apiRoot: "/v1",
-  framing: dataEvents,
+  framing: dataEventsUntilDone,
   messages: chatMessages,
   logs: chatLogs,
+  failures: chatFailures,
   readRequest: readChatRequest,
   fieldsOfNewCall: (model) =>
     /gemini/i.test(model) ? { extra_content: { google: { thought_signature: NO_SIGNATURE } } } : {},

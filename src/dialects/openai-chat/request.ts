@@ -1,11 +1,12 @@
 import { HistoryBuilder } from "../../history/builder.js";
 import type { WireCall } from "../../history/types.js";
 import type { JsonObject } from "../../json/values.js";
-import { asArray, asObject, asString } from "../../json/values.js";
+import { asArray, asObject, asString, objectsIn } from "../../json/values.js";
 import { toolSpecsIn } from "../../mender/tool-definition.js";
 import { asCount, contentText, findsOtherTools, ResultIn, toolsChosenBy } from "../fields.js";
 import type { MessageForm, ModelRequest, Turn } from "../types.js";
 import { chatCalls } from "./calls.js";
+import { chatFailures } from "./failures.js";
 import { editedMessage, REASONING_KEYS, signedReasoningIn } from "./reply.js";
 
 export const chatMessages: MessageForm = {
@@ -61,7 +62,14 @@ export function withFailedChatTurn(
     fields.filter((key) => key === "content" || (message[key] ?? null) !== null).map((key) => [key, message[key]]),
   );
   const results = answers.map((content, index) =>
-    calls[index] ? { role: "tool", tool_call_id: calls[index].id, content } : { role: "user", content },
+    calls[index] ? chatFailures.resultFor(calls[index], content) : { role: "user", content },
   );
-  return { ...body, messages: [...asArray(body.messages), { role: "assistant", ...kept }, ...results] };
+  return {
+    ...body,
+    messages: [
+      ...asArray(body.messages),
+      { ...chatMessages.plain("assistant", "", objectsIn(body.messages)), ...kept },
+      ...results,
+    ],
+  };
 }

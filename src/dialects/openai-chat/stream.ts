@@ -1,10 +1,12 @@
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, isEmpty, isObject, objectsIn, tryParseJson } from "../../json/values.js";
+import type { StandIn } from "../failure-form.js";
 import type { StreamEvent } from "../framing.js";
 import { SlotCounter, saidIn } from "../slots.js";
 import type { EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream, Turn, TurnEdit } from "../types.js";
 import { writeChatCall } from "./calls.js";
 import { MessageDeltas } from "./deltas.js";
+import { chatEnvelope } from "./failures.js";
 import { CallFragments } from "./fragments.js";
 import { carriedReasoning, chatReply, chatSlots, chatTurn, withMoreChatTokens } from "./reply.js";
 import { chatFinishReason, finishReasonIn } from "./stops.js";
@@ -89,6 +91,14 @@ export class ChatStream implements ReplyStream {
   #chunk(index: unknown, delta: JsonObject, finish_reason: string | null = null): JsonObject {
     const { id, object, created, model } = this.#head;
     return { id, object, created, model, choices: [{ index, delta, finish_reason }] };
+  }
+
+  endAnew(standIn: StandIn): JsonObject[] {
+    const envelope = chatEnvelope(standIn);
+    this.#head = { ...envelope, object: "chat.completion.chunk", ...this.#head };
+    this.#hasFailed = false;
+    for (const choice of this.#choices.values()) choice.finishReason = undefined;
+    return [{ ...this.#chunk(0, { role: "assistant" }, "stop"), usage: this.#usage ?? envelope.usage }];
   }
 
   rewrite(held: readonly StreamEvent[], _reply: ModelReply, edit: ReplyEdit): OutgoingEvent[] {

@@ -1,6 +1,7 @@
 import { openaiError } from "../fields.js";
 import { namedEvents } from "../framing.js";
 import type { Dialect } from "../types.js";
+import { responsesFailures } from "./failures.js";
 import { responsesLogs } from "./logs.js";
 import { readResponsesReply, writeResponsesReply } from "./reply.js";
 import { readResponsesRequest, responsesMessages, withFailedResponsesTurn } from "./request.js";
@@ -13,6 +14,7 @@ export const openaiResponsesDialect: Dialect = {
   framing: namedEvents,
   messages: responsesMessages,
   logs: responsesLogs,
+  failures: responsesFailures,
   readRequest: readResponsesRequest,
   setArguments({ wire }, text) {
     wire.arguments = text;

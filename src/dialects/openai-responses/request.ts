@@ -7,6 +7,7 @@ import { asCount, contentText, findsOtherTools, ResultIn, toolsChosenBy } from "
 import { editedItems } from "../items.js";
 import type { MessageForm, ModelRequest, Turn } from "../types.js";
 import { responsesCall, responsesItems, toolsAddedBy } from "./calls.js";
+import { responsesFailures } from "./failures.js";
 
 /** Items that load tools or approve a call. They come with the reasoning that led to them. */
 const NEEDED_LATER = /^(?:tool_search_|mcp_approval_)/;
@@ -73,11 +74,9 @@ export function withFailedResponsesTurn(
   calls: readonly WireCall[],
   answers: readonly string[],
 ): JsonObject {
-  const results = answers.map((output, index) => {
-    const call = calls[index];
-    if (!call) return { role: "user", content: output };
-    return { type: call.isFreeText ? "custom_tool_call_output" : "function_call_output", call_id: call.id, output };
-  });
+  const results = answers.map((content, index) =>
+    calls[index] ? responsesFailures.resultFor(calls[index], content) : { role: "user", content },
+  );
   // Nothing is stored, so a reasoning item that brings no content of its own could only be "not found".
   const isWhole = (item: JsonObject): boolean =>
     item.type !== "reasoning" || Boolean(item.encrypted_content) || asArray(item.content).length > 0;

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, asString, isObject, objectsIn } from "../../json/values.js";
+import type { StandIn } from "../failure-form.js";
 import { asCount } from "../fields.js";
 import type { StreamEvent } from "../framing.js";
 import type { ItemEvents } from "../items.js";
@@ -7,6 +8,7 @@ import { editedItems, itemEvents, releasedItemCount } from "../items.js";
 import { SlotCounter } from "../slots.js";
 import type { Channel, EventFacts, ModelReply, OutgoingEvent, ReplyEdit, ReplyStream, Slot } from "../types.js";
 import { responsesCall, responsesItems } from "./calls.js";
+import { completedResponse } from "./failures.js";
 import { channelOfPart, responsesReply, withOutput } from "./reply.js";
 import { type StreamedItem, StreamedItems } from "./streamed-items.js";
 
@@ -65,17 +67,18 @@ export class ResponsesStream implements ReplyStream {
   /** The first event of each item. Some servers send only the closing one. */
   readonly #openings = new WeakSet<JsonObject>();
   #response: JsonObject | undefined;
-  /** As the first event says. The last need not say it again. */
-  #store: unknown;
+  /** As the first event gives it. The last need not say again whether it is stored. */
+  #created: JsonObject | undefined;
+  #nextNumber = 0;
 
   read({ json: event }: StreamEvent): EventFacts {
     if (!event) return {};
     const { type } = event;
-    if (type === "response.created") this.#store = asObject(event.response).store;
+    if (type === "response.created") this.#created = asObject(event.response);
+    this.#nextNumber = (asCount(event.sequence_number) ?? this.#nextNumber) + 1;
     if (ENDINGS.has(String(type))) {
       this.#response = {
         status: type === "response.completed" ? "completed" : type === "response.incomplete" ? "incomplete" : "failed",
-        store: this.#store,
         ...asObject(event.response),
       };
       return { role: "end", hasCall: objectsIn(this.#response.output).some(responsesCall) };
@@ -143,7 +146,20 @@ export class ResponsesStream implements ReplyStream {
   }
 
   reply(): ModelReply {
-    return responsesReply(this.#items.completedBy(objectsIn(this.#response?.output)), this.#response);
+    const reply = responsesReply(this.#items.completedBy(objectsIn(this.#response?.output)), this.#response);
+    for (const turn of reply.turns) turn.isUnstored ||= this.#created?.store === false;
+    return reply;
+  }
+
+  endAnew(standIn: StandIn): JsonObject[] {
+    const response = completedResponse([], standIn, this.#created);
+    const open = this.#items.all.filter(({ isDone }) => !isDone);
+    const events = [
+      ...(this.#created ? [] : [{ type: "response.created", response: { ...response, status: "in_progress" } }]),
+      ...open.map(({ item, index }) => ({ type: "response.output_item.done", output_index: index, item })),
+      { type: "response.completed", response },
+    ];
+    return events.map((event, offset) => ({ ...event, sequence_number: this.#nextNumber + offset }));
   }
 
   keepAlive(): JsonObject {
