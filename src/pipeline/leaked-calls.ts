@@ -39,9 +39,13 @@ export function judgeLeak(said: Said, settings: LeakSettings, pipeline: Pipeline
   const leak = judgeUnder(settings, said, pipeline);
   if (leak || settings.policy === "all" || !MAY_END_UNMARKED_CALL.test(said.text.trimEnd().slice(-1))) return leak;
   const missed = judgeUnder({ ...settings, policy: "all" }, said, pipeline);
-  if (missed?.calls.every(({ verdict }) => verdict.result.outcome !== "rejected"))
-    pipeline.settings.warn(UNMARKED_ADVICE);
+  if (missed?.calls.every(isPlainlyMeant)) pipeline.settings.warn(UNMARKED_ADVICE);
   return undefined;
+}
+
+/** Advice to take more risk needs more than broken text that could be read as a call. */
+function isPlainlyMeant({ call, verdict }: JudgedCall): boolean {
+  return verdict.result.outcome !== "rejected" && isObject(tryParseJson(String(call.arguments)));
 }
 
 function judgeUnder(settings: LeakSettings, said: Said, pipeline: Pipeline): JudgedLeak | undefined {

@@ -178,8 +178,10 @@ describe("under `marked`, the option that would have recovered a reply", () => {
     },
   );
 
-  test.each(['{"name": "Ada"}', '{"name": "run", "arguments": {"miles": 5}}', `Like this: ${bare("ls")}`])(
-    "is not named for %s",
-    async (text) => expect(await warningsOn(text)).toEqual([]),
-  );
+  test.each([
+    `{"name": "run", "arguments': {'command': 'ls'}}`,
+    '{"name": "Ada"}',
+    '{"name": "run", "arguments": {"miles": 5}}',
+    `Like this: ${bare("ls")}`,
+  ])("is not named for %s", async (text) => expect(await warningsOn(text)).toEqual([]));
 });
