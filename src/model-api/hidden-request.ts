@@ -7,7 +7,7 @@ import { firstRefused, mendedCall } from "../pipeline/checked-turn.js";
 import type { Attempt } from "./attempt.js";
 import { turnWith } from "./attempt.js";
 import type { PendingRequest } from "./pending-request.js";
-import { makeFixes } from "./request-fixes.js";
+import { makeFixes } from "./remedies/refused.js";
 
 const NOT_RUN =
   "This call was not run, because another call in the same reply was faulty. None of them ran. Send them all again.";

@@ -6,7 +6,7 @@ import type { JsonObject } from "../json/values.js";
 import type { Warn } from "../mender/warnings.js";
 import type { HistoryEdit } from "../pipeline/history-walk.js";
 import { restoreDigits, writeJson } from "../syntax/exact-json.js";
-import { makeFixes } from "./request-fixes.js";
+import { makeFixes } from "./remedies/refused.js";
 
 const CLAUDE = /claude|anthropic|\b(?:opus|sonnet|haiku|fable)\b/i;
 

@@ -1,9 +1,9 @@
 // What is wrong with a request for any server, though only some refuse it.
-import type { RequestFix } from "../dialects/failure-form.js";
-import type { Dialect } from "../dialects/types.js";
-import type { PastCall, Step } from "../history/types.js";
-import type { JsonObject } from "../json/values.js";
-import { asArray, asObject, isEmpty, isObject, objectsIn } from "../json/values.js";
+import type { RequestFix } from "../../dialects/failure-form.js";
+import type { Dialect } from "../../dialects/types.js";
+import type { PastCall, Step } from "../../history/types.js";
+import type { JsonObject } from "../../json/values.js";
+import { asArray, asObject, isEmpty, isObject, objectsIn } from "../../json/values.js";
 
 const OUTCOME_UNKNOWN = "[toolmend] No result was recorded for this call, so it is not known whether it ran.";
 

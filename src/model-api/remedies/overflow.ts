@@ -1,4 +1,4 @@
-import type { ServerError } from "../dialects/failure-form.js";
+import type { ServerError } from "../../dialects/failure-form.js";
 
 const TOO_LONG =
   /exceed_context_size|context.length.exceeded|maximum context length|(?:prompt|input) (?:is )?too long|exceeds? .{0,40}(?:context|maximum number of tokens)|(?:context|model.s) (?:window|length|size).{0,40}exceed|(?:greater|longer) than .{0,30}(?:context|maximum model) length|context (?:length of only|the overflows)/i;
