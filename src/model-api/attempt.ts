@@ -42,13 +42,18 @@ function recover(
   return turns.recoverFrom({ ...turnWith(dialect, text), isUnstored }, isSurelyCall, isSure);
 }
 
+function howItEnded({ stop }: Turn, { error, streamEnd }: Arrival): Signs["ended"] {
+  if (stop !== undefined || error || !streamEnd) return "properly";
+  return streamEnd === "broke" ? "by a break" : "silently";
+}
+
 /** Judges and counts what has arrived, and takes the call out of an error or a list of tokens if it is there. */
 export function attemptIn(arrival: Arrival, request: PendingRequest): Attempt {
   const { reply, error, streamEnd, heldFrom, tokenText, isPartlyUnread } = arrival;
   const { dialect, turns, terms, server } = request;
   server.isOllama ||= tokenText !== undefined;
   const sent = reply?.turns[0] ?? { ...turnWith(dialect, ""), stop: undefined };
-  const hasWholeCalls = error?.hasWholeCalls === true && sent.calls.length > 0;
+  const hasWholeCalls = error?.hasWholeCalls === true && sent.calls.length > 0 && terms.mayCall;
   const [asSent] = turns.check({
     id: reply?.id,
     turns: [hasWholeCalls ? { ...sent, stop: "finished" } : sent],
@@ -63,8 +68,7 @@ export function attemptIn(arrival: Arrival, request: PendingRequest): Attempt {
     turn,
     error,
     hasBegun: reply !== undefined,
-    ended:
-      turn.stop !== undefined || error || !streamEnd ? "properly" : streamEnd === "broke" ? "by a break" : "silently",
+    ended: howItEnded(turn, arrival),
     hasShownText: shownText.trim() !== "",
     holdsMore: dialect.failures.holdsMore(turn.items),
     isFromOllama: server.isOllama,

@@ -116,13 +116,15 @@ export class Exchange<Reply extends UpstreamReply> {
     const { request, upstream } = this;
     const { dialect, server } = request;
     let [fixes, tries] = [server.fixes, 0];
+    // What we have learned may be what the server now objects to.
+    server.fixes = new Set();
     let error: ServerError | undefined = refusal;
     let accepted: Reply | undefined;
     while (error && isRefusal(error)) {
       const body = parseExactly(new TextDecoder().decode(request.body)) ?? {};
       const made = makeFixes(dialect, body, fixes, error.words);
       if (made.length === 0 && tries === 0) return undefined;
-      if (made.length === 0 || !request.mayEdit || (tries > 0 && request.retriesLeft-- <= 0)) break;
+      if (made.length === 0 || !request.mayFix || (tries > 0 && request.retriesLeft-- <= 0)) break;
       tries++;
       fixes = new Set([...fixes, ...made]);
       request.body = Buffer.from(writeJson(body));

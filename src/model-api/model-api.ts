@@ -123,7 +123,7 @@ export class ModelApi {
       turns,
       terms,
       server,
-      mayEdit: this.#editor.mayEdit(request),
+      mayFix: this.#editor.mayFix(request),
       retriesLeft: this.options.retries ?? 1,
       prompt: this.#prompts.describe(dialect, sent, request, session),
     };

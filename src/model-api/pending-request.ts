@@ -34,7 +34,7 @@ export interface PendingRequest extends Pick<ModelRequest, "model" | "isStreamed
   terms: Terms;
   server: ServerFacts;
   /** Whether we may change it after a refusal. */
-  mayEdit: boolean;
+  mayFix: boolean;
   /** How many hidden requests may still be made for it. */
   retriesLeft: number;
 }

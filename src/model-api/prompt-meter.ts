@@ -106,23 +106,29 @@ export class PromptMeter {
     }
     if (!reply) return undefined;
     const { promptTokens: read = 0 } = reply;
-    const sent = read > 0 && prompt.mostTokens > CUT_FACTOR * read ? prompt.estimate() : undefined;
     const leastWindow = prompt.window ?? (server.isOllama ? 0 : SMALLEST_WINDOW);
-    const mayBeCut = sent !== undefined && sent > Math.max(CUT_FACTOR * read, leastWindow);
+    const mayBeCut = read > 0 && prompt.mostTokens > Math.max(CUT_FACTOR * read, leastWindow);
     const tokens = this.#isHeard ? read || prompt.estimate() : undefined;
     if (tokens === undefined && !mayBeCut) return undefined;
 
     const use = (window: number | undefined): void => {
       const { model = "unknown", server: host = "unknown" } = origin;
       if (tokens !== undefined) this.#count({ model, server: host, tokens, window }, prompt, reply.id);
-      if (!mayBeCut || window === undefined || sent <= window) return;
-      asked.countFailure({ cause: "truncated", ...NOT_RESCUED });
-      this.warn(truncationNotice(model, sent, read, window), `truncated ${model}`);
+      if (mayBeCut && window !== undefined && prompt.mostTokens > window) this.#tellIfCut(asked, read, window);
     };
-    const window = prompt.window ?? this.#windows.of(upstream, prompt.model, server.isOllama || mayBeCut);
+    // Ollama's other dialects do not say whose they are. A hosted API is spared the question.
+    const mayBeOllama = server.isOllama || (mayBeCut && upstream.listAddress.startsWith("http:"));
+    const window = prompt.window ?? this.#windows.of(upstream, prompt.model, mayBeOllama);
     if (window instanceof Promise) void window.then(use);
     else use(window);
     return tokens;
+  }
+
+  #tellIfCut({ prompt, origin: { model = "unknown" }, countFailure }: AskedPrompt, read: number, window: number): void {
+    const sent = prompt.estimate() ?? 0;
+    if (sent <= window || sent <= CUT_FACTOR * read) return;
+    countFailure({ cause: "truncated", ...NOT_RESCUED });
+    this.warn(truncationNotice(model, sent, read, window), `truncated ${model}`);
   }
 
   close(): Promise<void> {

@@ -42,25 +42,32 @@ export class RequestEditor {
     this.#thresholds = THRESHOLDS.filter((name) => sizes[name] !== undefined);
   }
 
-  mayEdit(request: ModelRequest): boolean {
-    return !this.isObserving && reasonNotToEdit(request) === undefined;
+  /** A fix is the same each time, so it also suits a server that keeps the history, until a request refers to that. */
+  mayFix(request: ModelRequest): boolean {
+    return !this.isObserving && !reasonNotToEdit({ ...request, isKeptByServer: request.refersToServer === true });
   }
 
   /** The request's new text, or undefined when it is to go on as it came. `fixes` are those that its server needs. */
   edit(read: ReadRequest, edits: readonly HistoryEdit[], fixes: ReadonlySet<number>): string | undefined {
-    const mayShorten = this.#thresholds.length > 0;
+    const hasThresholds = this.#thresholds.length > 0;
     const reason = this.isObserving ? "observe mode changes nothing" : reasonNotToEdit(read.request);
-    if (reason && mayShorten)
+    if (reason && hasThresholds)
       this.warn(`a request goes on whole despite ${this.#thresholds.join(" and ")}, since ${reason}`);
-    if (reason || (edits.length === 0 && fixes.size === 0 && !mayShorten)) return undefined;
+    const needsEdits = !reason && (edits.length > 0 || hasThresholds);
+    const needsFixes = fixes.size > 0 && this.mayFix(read.request);
+    if (!needsEdits && !needsFixes) return undefined;
 
     restoreDigits(read.body, read.text);
+    const isEdited = needsEdits && this.#editHistory(read, edits);
+    const isFixed = needsFixes && makeFixes(read.dialect, read.body, fixes).length > 0;
+    return isEdited || isFixed ? writeJson(read.body) : undefined;
+  }
+
+  #editHistory(read: ReadRequest, edits: readonly HistoryEdit[]): boolean {
     for (const edit of edits)
       if ("call" in edit) read.dialect.setArguments(edit.call, edit.arguments);
       else edit.result.append(edit.addedText);
-    const isShortened = mayShorten && this.#shorten(read);
-    const isFixed = makeFixes(read.dialect, read.body, fixes).length > 0;
-    return isShortened || isFixed || edits.length > 0 ? writeJson(read.body) : undefined;
+    return (this.#thresholds.length > 0 && this.#shorten(read)) || edits.length > 0;
   }
 
   #shorten({ dialect, body, request }: ReadRequest): boolean {

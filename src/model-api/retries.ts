@@ -37,7 +37,7 @@ export class Retries {
   /** Undefined if the client is to get the first reply. Asking ends when `deadline` aborts. */
   async run(deadline: () => AbortSignal): Promise<TurnEdit | undefined> {
     const { request, first } = this;
-    if (!needsAnother(first)) return first.isRecovered ? this.#editFor(first) : undefined;
+    if (!needsAnother(first)) return first.isRecovered && this.#obeysChoice(first) ? this.#editFor(first) : undefined;
     if (!this.#mayFollow(first) || first.signs.turn.isSigned) return undefined;
 
     const [signal, original] = [deadline(), parseExactly(new TextDecoder().decode(request.body)) ?? {}];
@@ -53,7 +53,14 @@ export class Retries {
       if (!arrival) return undefined;
       last = attemptIn(arrival, request);
     }
-    return needsAnother(last) || !this.#canStandIn(last, original) ? undefined : this.#editFor(last);
+    const isUsable = !needsAnother(last) && this.#obeysChoice(last) && this.#canStandIn(last, original);
+    return isUsable ? this.#editFor(last) : undefined;
+  }
+
+  /** A server that does not enforce `tool_choice` must not get a call past it with our help. */
+  #obeysChoice({ checked }: Attempt): boolean {
+    const { chosenTools } = this.request.turns.asked;
+    return !chosenTools || checked.calls.every(({ exchange }) => chosenTools.includes(exchange.tool));
   }
 
   #mayFollow({ checked, remedy, signs }: Attempt): boolean {
@@ -81,12 +88,8 @@ export class Retries {
     // Reasoning that a provider signs has to go back whole, and the client already has half of another.
     if (turn.isSigned && before.turn.stop !== "finished" && saidIn(before.turn.slots).reasoning !== "") return false;
     if (calls.length === 0) return signs.hasShownText && !before.hasShownText;
-    return (
-      remedy.cause === "unparsed" ||
-      remedy.message(before) === undefined ||
-      before.requiresCall ||
-      !this.#repeatsLastStep(calls, body)
-    );
+    const mayHaveFinished = remedy.cause !== "unparsed" && remedy.message(before) !== undefined && !before.requiresCall;
+    return !(mayHaveFinished && this.#repeatsLastStep(calls, body));
   }
 
   /** A model that has finished, and is asked once more, may only make its last call again. */

@@ -203,3 +203,19 @@ describe("a prompt that does not fit", () => {
     expect([...warnings, ...failed]).toEqual([]);
   });
 });
+
+test("a fix is forgotten when the server refuses a request that has it", async () => {
+  const { post, requests } = await setUp({}, [refusing(NEEDS_REASONING), DONE, refusing("unknown field"), DONE]);
+  for (let count = 0; count < 3; count++) await textOf(post(conversation));
+  expect(requests.map(({ text }) => text.includes("reasoning_content"))).toEqual([false, true, true, false]);
+});
+
+test.each([
+  [{ store: true }, 3],
+  [{ previous_response_id: "resp_0" }, 2],
+])("a Responses request with %j is fixed only if it stands by itself", async (extra, count) => {
+  const { post, requests } = await setUp({ dialect: "responses" }, [refusing("Bad request"), DONE]);
+  for (const _ of [1, 2]) await textOf(post({ extra: { ...extra, tools: [] } }));
+  expect(requests).toHaveLength(count);
+  expect("tools" in requests.at(-1).body).toBe(count === 2);
+});

@@ -341,3 +341,17 @@ test("usage that comes after the retry has begun counts that retry too", async (
   ]);
   expect(await ask()).toMatchObject({ calls: [{ args: RIGHT }], usage: [10, 12] });
 });
+
+test("a retry that calls another tool than the required one is not delivered", async () => {
+  const { ask } = await setUp({}, [{ text: "Oslo." }, GOOD]);
+  expect((await ask({ chosenTool: "write" })).calls).toEqual([]);
+});
+
+test.each([{ mode: "NONE" }, { mode: "ANY", allowedFunctionNames: ["write"] }])(
+  "a call that Gemini flags under %j stays flagged",
+  async (functionCallingConfig) => {
+    const body = toJson(geminiChunk([{ functionCall: { name: "Read", args: RIGHT } }], "UNEXPECTED_TOOL_CALL"));
+    const { post } = await setUp({ dialect: "gemini" }, [body]);
+    expect(await textOf(post({ extra: { toolConfig: { functionCallingConfig } } }))).toBe(body);
+  },
+);
