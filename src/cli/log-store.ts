@@ -54,6 +54,7 @@ export async function storeFromLogs(
   const batches = entriesInLogs(files, {
     onBytes: (count) => progress.advance(count),
     onPrompt: (prompt) => counter.addPrompt(prompt),
+    onFailedReply: (failure) => counter.addFailedReply(failure),
   });
   for await (const entries of batches) for (const entry of entries) counter.add(entry);
   await recorder.close();

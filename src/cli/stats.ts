@@ -178,7 +178,7 @@ function groupReport(reader: StoreConnection, by: "pair" | keyof Series, filter:
     json: {
       [`${by}s`]: groups,
       ...(hasPrompts && { prompts }),
-      ...((hasCalls || hasPrompts || hasReplies) && { failedReplies, worth }),
+      ...((hasCalls || hasPrompts || hasReplies) && { failedReplies, worth: isFromLogs ? undefined : worth }),
     },
     csv: () => groupCsv(keys, groups),
     // Failed replies come first: the calls that were lost in them are in no other table.
@@ -226,5 +226,7 @@ export async function stats({ by, json, csv, config: path, ...filter }: StatsFla
   if (table === undefined) say(...whyEmpty(reader, by, logs !== undefined).flatMap(wrapped));
   else await write(table);
   sayBelow(...report.notes);
-  if (logs) sayBelow(readingLines(logs), logs.findings.counts.calls > 0 ? savingLines(logs.findings) : []);
+  if (!logs) return;
+  const { counts, runsEnded } = logs.findings;
+  sayBelow(readingLines(logs), ...(counts.calls + runsEnded.size > 0 ? savingLines(logs.findings) : []));
 }

@@ -7,10 +7,12 @@ import type { CountedPrompt } from "../pipeline/recording.js";
 import { judge, USUAL_MINOR_FAULTS, type Verdict } from "../pipeline/verdict.js";
 import type { Recorder } from "../telemetry/recorder.js";
 import type { Filter } from "../telemetry/types.js";
+import { causeOfFailedReply } from "./failed-replies.js";
 import { Findings } from "./findings.js";
 import type { Replayer } from "./judging/replayer.js";
-import { isInSpan, matches, resultOf } from "./judging/results.js";
+import { isInSpan, isUnder, matches, resultOf } from "./judging/results.js";
 import type { Judgement } from "./judging/types.js";
+import type { LoggedFailure } from "./state/log-state.js";
 import type { CallEntry, Entry, LoggedReply } from "./state/types.js";
 
 /** The store lets calls go when too many are waiting, which suits live traffic and not a log. */
@@ -40,6 +42,14 @@ export class LogCounter {
 
   addPrompt(prompt: CountedPrompt): void {
     if (isInSpan(prompt.time, this.filter)) this.recorder.recordPrompt(prompt);
+  }
+
+  addFailedReply(failure: LoggedFailure): void {
+    const { model, server, time, endedRun } = failure;
+    const cause = causeOfFailedReply(failure);
+    if (!cause || !isInSpan(time, this.filter)) return;
+    this.recorder.recordFailedReply({ model, server, time, cause, rescued: false, retries: 0, retryTokens: 0 });
+    if (endedRun && isUnder(this.filter, { model, server })) this.findings.addEndedRun(cause, server);
   }
 
   add(entry: Entry): void {
@@ -85,7 +95,9 @@ export class LogCounter {
       conversation,
       { model, server, client: agent, time, promptTokens: reply?.promptTokens, source },
     );
-    if (status && !wasLeaked) {
+    // It never ran, so it is no error of its tool's.
+    if (wasLeaked) exchange.receipt.countNeverRun();
+    else if (status) {
       const { result } = verdict;
       this.#pipeline.settle(
         conversation,

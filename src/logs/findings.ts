@@ -20,12 +20,18 @@ export class Findings extends Summary {
   };
   /** Replies after which the agent stopped, by their cause. */
   readonly runsEnded = new Map<ReplyFailure, number>();
+  /** Those of them for which the gateway would have made another request. */
+  runsToRescue = 0;
+  /** The turns that those failed and leaked calls cost, and the size of their prompts. */
+  savedTurns = 0;
+  savedTokens = 0;
   /** Calls whose result is missing or in no known form, and those whose result has no error flag. */
   noResult = 0;
   judgedByWords = 0;
   /** Calls that the agent accepted and that our schema for it does not. They count as valid. */
   ofOtherVersions = 0;
   readonly agents = new Map<string, { calls: number; saved: number }>();
+  #lastSaved: LoggedReply | undefined;
   #lastLeak: LoggedReply | undefined;
 
   addCall(call: LoggedCall, judgement: Judgement, action: Verdict["action"], result: ReplayResult): void {
@@ -38,9 +44,28 @@ export class Findings extends Summary {
     // The gateway has the request's schemas, so it also recovers a readable call for which we lack one.
     const isRecovered = action === "repair" || action === "tolerate" || result.reason === NO_SCHEMA;
     if (kind === "runsEndedByLeak" && isRecovered) this.saved.leaksRecovered++;
-    if (!call.agent) return;
-    const { calls = 0, saved = 0 } = this.agents.get(call.agent) ?? {};
-    this.agents.set(call.agent, { calls: calls + 1, saved: saved + (kind ? 1 : 0) });
+    // A log of bare calls does not tell its replies apart, and gives no size.
+    const isSameTurn = call.reply === this.#lastSaved && call.reply?.promptTokens !== undefined;
+    if (kind && kind !== "silentDamageCaught" && !isSameTurn) {
+      this.#lastSaved = call.reply;
+      this.savedTurns++;
+      this.savedTokens += call.reply?.promptTokens ?? 0;
+    }
+    this.#credit(call.agent, 1, kind ? 1 : 0);
+  }
+
+  addEndedRun(cause: ReplyFailure, agent: string | undefined): void {
+    this.runsEnded.set(cause, (this.runsEnded.get(cause) ?? 0) + 1);
+    // A prompt that is too long stays so.
+    if (cause === "overflow") return;
+    this.runsToRescue++;
+    this.#credit(agent, 0, 1);
+  }
+
+  #credit(agent: string | undefined, moreCalls: number, moreSaved: number): void {
+    if (agent === undefined) return;
+    const { calls = 0, saved = 0 } = this.agents.get(agent) ?? {};
+    this.agents.set(agent, { calls: calls + moreCalls, saved: saved + moreSaved });
   }
 
   #savingFor(

@@ -53,6 +53,8 @@ export interface Receipt {
   settle(error?: string, errorType?: string, cause?: FailureCause): void;
   /** A log does not tell how the tool answered. */
   countNoResult(): void;
+  /** A log shows that the call came as text, and that nothing ran it. */
+  countNeverRun(): void;
   countLoop(): void;
   /** The model was asked again because of this call, at the cost of these tokens. */
   countRetry(tokens: number): void;

@@ -273,6 +273,11 @@ class StoreReceipt implements Receipt {
     if (bySize && !this.#isMalformed) bySize.followed--;
   }
 
+  countNeverRun(): void {
+    this.#setCause("invalid-call");
+    this.#store(() => {});
+  }
+
   countLoop(): void {
     const tally = this.#tally();
     if (tally) tally.counts.loops++;

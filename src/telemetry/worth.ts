@@ -15,7 +15,10 @@ export function failedReplyCount(count: number): string {
 const grouped = (count: number): string => count.toLocaleString("en");
 
 /** "saved 3 turns (about 60,000 tokens)". An MCP server sees no prompt, so the tokens may be unknown. */
-export function savingClause({ savedTurns, savedTokens }: Worth): string | undefined {
+export function savingClause({
+  savedTurns,
+  savedTokens,
+}: Pick<Worth, "savedTurns" | "savedTokens">): string | undefined {
   if (savedTurns <= 0) return undefined;
   const tokens = savedTokens > 0 ? ` (about ${grouped(Number(savedTokens.toPrecision(2)))} tokens)` : "";
   return `saved ${plural(savedTurns, "turn")}${tokens}`;

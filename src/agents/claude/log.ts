@@ -1,5 +1,6 @@
 import { anthropicDialect } from "../../dialects/anthropic/dialect.js";
 import { anthropicReply } from "../../dialects/anthropic/reply.js";
+import { contentText } from "../../dialects/fields.js";
 import type { WireCall } from "../../history/types.js";
 import { asObject, asString, isObject, type JsonObject, objectsIn } from "../../json/values.js";
 import { definitionsIn } from "../../logs/state/definitions.js";
@@ -52,6 +53,10 @@ function readLine(record: JsonObject, log: LogState): void {
   const { message, type } = record;
   if (!isObject(message) || (type !== "user" && type !== "assistant")) return;
   // Such a message is the agent's own word about an error.
+  if (record.isApiErrorMessage === true) {
+    log.replyFailed(contentText(message.content), record.uuid ?? log.source);
+    log.endRun();
+  }
   if (message.model === "<synthetic>") return;
   log.agent = "claude";
   if (type === "assistant") readReply(record, message, log);

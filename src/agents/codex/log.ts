@@ -45,6 +45,14 @@ function readVerdict(
   log.answer(call, isError, content);
 }
 
+function readEndOfTurn({ error, message, last_agent_message: answer }: JsonObject, log: LogState): void {
+  const words = asString(asObject(error).message ?? message);
+  const isEmpty = answer === null && log.wasLastReplyBlank;
+  if (words !== undefined || isEmpty) log.replyFailed(words, log.conversation ?? log.source);
+  log.wasLastReplyBlank = false;
+  log.endRun();
+}
+
 function readEvent(event: JsonObject, log: LogState): void {
   const item = asObject(event.item);
   if (event.type === "mcp_tool_call_end") {
@@ -66,6 +74,8 @@ function readEvent(event: JsonObject, log: LogState): void {
       window,
       digest(log.conversation ?? log.name, total ?? log.source),
     );
+  } else if (event.type === "task_complete" || event.type === "error") {
+    readEndOfTurn(event, log);
   } else if (event.type === "thread_rolled_back") {
     log.transcript?.dropUserTurns(Number(event.num_turns));
   }
@@ -100,6 +110,8 @@ export function readCodexLog(record: JsonObject, log: LogState): boolean {
   if (typeof type === "string" && isObject(payload)) {
     if (LINE_TYPES.includes(type)) log.agent = "codex";
     if (type === "turn_context") [log.model, log.conversation] = [asString(payload.model), payload.turn_id];
+    // The request for a summary leaves no item either.
+    else if (type === "compacted") log.wasLastReplyBlank = false;
     else if (type === "event_msg") readEvent(payload, log);
     else readResponseItem(payload, log);
   } else if (record.record_type === "state") {

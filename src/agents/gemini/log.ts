@@ -24,6 +24,10 @@ function readMessage(message: JsonObject, log: LogState): void {
   const isNew = !log.transcript?.isMarked(id);
   log.transcript?.mark(id);
   if (type === "user" && isNew) log.transcript?.user(message.displayContent ?? content);
+  if (type === "error") {
+    log.replyFailed(contentText(content), id ?? log.source);
+    log.endRun();
+  }
   // Early versions of Qwen Code wrote the same files.
   if (type !== "gemini" && type !== "qwen") return;
   log.agent = type;

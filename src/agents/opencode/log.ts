@@ -32,11 +32,17 @@ function readToolPart(part: JsonObject, log: LogState): void {
   else if (status === "completed") log.answer(call, typeof exit === "number" && exit !== 0, output ?? content);
 }
 
+function wordsOfError(error: JsonObject): string {
+  const { statusCode, message } = asObject(error.data ?? error);
+  return [statusCode, error.name, message].filter(Boolean).join(" ");
+}
+
 function readMessage(message: JsonObject, log: LogState): void {
   const info = isObject(message.info) ? message.info : message;
-  const { role = info.type ?? "assistant", finish, id, time, tokens, summary } = info;
+  const { role = info.type ?? "assistant", finish, id, time, tokens, summary, error } = info;
   const parts = objectsIn(message.parts ?? message.content).filter(({ synthetic, ignored }) => !synthetic && !ignored);
   const partsOf = (wanted: string): JsonObject[] => parts.filter(({ type }) => type === wanted);
+  if (role === "user") log.endRun();
   if (role === "user") log.transcript?.user(message.text ?? partsOf("text"));
   if (role !== "assistant") return;
   log.model = asString(info.modelID ?? asObject(info.model).id) ?? log.model;
@@ -47,7 +53,11 @@ function readMessage(message: JsonObject, log: LogState): void {
   log.usage(sumOfCounts(input, asObject(cache).read, asObject(cache).write));
   const said = { text: contentText(partsOf("text")), reasoning: contentText(partsOf("reasoning")) };
   if (summary !== true) log.transcript?.assistant(said.text);
-  if (finish === "stop" && partsOf("tool").length === 0) log.said(said, "by-id");
+  if (finish === "stop" && partsOf("tool").length === 0) {
+    log.said(said, "by-id");
+    if (!error) log.replyFinished();
+  }
+  if (isObject(error)) log.replyFailed(wordsOfError(error));
   for (const part of partsOf("tool")) readToolPart(part, log);
 }
 

@@ -19,7 +19,11 @@ function readReply(message: JsonObject, id: unknown, log: LogState): void {
   const counter = new SlotCounter();
   const said = saidIn(blocks.flatMap((block) => anthropicSlots(block, counter)));
   log.transcript?.assistant(said.text);
-  if (message.stopReason === "stop" && calls.length === 0) log.said(said, "by-id", asString(id));
+  if (message.stopReason === "stop" && calls.length === 0) {
+    log.said(said, "by-id", asString(id));
+    log.replyFinished();
+  }
+  if (message.stopReason === "error") log.replyFailed(asString(message.errorMessage) ?? "");
   const wasBrokenOff = message.stopReason === "aborted" || message.stopReason === "error";
   for (const block of calls) {
     log.call(
@@ -66,8 +70,10 @@ export function readPiLog(record: JsonObject, log: LogState): boolean {
   if (type === "session") log.beginSession(id, false);
   log.transcript?.goBackTo(parentId);
   const fields = isMessage ? message : {};
-  if (fields.role === "user") log.transcript?.user(fields.content);
-  else if (fields.role === "assistant") readReply(fields, id, log);
+  if (fields.role === "user") {
+    log.endRun();
+    log.transcript?.user(fields.content);
+  } else if (fields.role === "assistant") readReply(fields, id, log);
   else if (fields.role === "toolResult") readResult(fields, log);
   else if (fields.role === "system")
     log.addTools(

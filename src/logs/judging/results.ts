@@ -88,8 +88,11 @@ export function isInSpan(time: number | undefined, { since, until }: Filter): bo
   return time === undefined || (time >= Number(since ?? 0) && time < Number(until ?? Infinity));
 }
 
+export function isUnder(filter: Filter, names: Pick<Filter, "model" | "server" | "tool">): boolean {
+  return (["model", "server", "tool"] as const).every((key) => (filter[key] ?? names[key]) === names[key]);
+}
+
 /** An unreadable line passes any filter, since it may hold anything. */
 export function matches(result: ReplayResult, filter: Filter): boolean {
-  const isSame = (key: "model" | "server" | "tool"): boolean => (filter[key] ?? result[key]) === result[key];
-  return result.name === undefined || (isSame("model") && isSame("server") && isSame("tool"));
+  return result.name === undefined || isUnder(filter, result);
 }

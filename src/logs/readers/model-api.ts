@@ -84,6 +84,8 @@ function readReply(log: LogState, dialect: Dialect, body: JsonObject, { turns, p
   log.beginReply(body.id);
   log.usage(promptTokens);
   for (const turn of turns) readTurn(log, dialect, turn, { repetition: "first" });
+  const [{ stop, hasForeignItems } = {}] = turns;
+  if (stop === "finished" && !hasForeignItems && log.offered?.tools.length) log.replyFinished();
   readProviderCalls(log, dialect.logs?.missingCalls?.(body) ?? [], "never");
 }
 

@@ -61,12 +61,15 @@ export class LogState {
   offered: ToolList | undefined;
   /** Stands for the conversation, in formats whose calls have no ids or ids that come again. */
   conversation: unknown;
+  /** Whether the reply that `usageOfLastCalls` ended last had no text and no call. */
+  wasLastReplyBlank = false;
   readonly repeats: Repeats;
   readonly waiting = new WaitingEntries();
   #record = { source: "", size: 0 };
   #reply: LoggedReply;
   #replyId: unknown;
   #loggedTime: number | undefined;
+  #isReplyBlank = true;
   /** It waits for what follows, which shows whether it ended the run. */
   #failure: Omit<LoggedFailure, "endedRun"> | undefined;
 
@@ -116,6 +119,7 @@ export class LogState {
   beginReply(id: unknown, userTurn = this.#reply.userTurn): void {
     if (id !== undefined && id === this.#replyId) return;
     this.#reportFailure(false);
+    this.#isReplyBlank = true;
     [this.#replyId, this.#reply] = [id, { session: this.#reply.session, userTurn }];
     this.repeats.beginReply(id, [this.agent, this.model, this.#loggedTime ?? this.name]);
   }
@@ -140,6 +144,7 @@ export class LogState {
   usageOfLastCalls(tokens: unknown, window: unknown, key: number): void {
     if (this.seen.has(key)) return;
     this.usage(tokens, window, key);
+    this.wasLastReplyBlank = this.#isReplyBlank;
     this.beginReply(undefined);
   }
 
@@ -152,6 +157,7 @@ export class LogState {
 
   /** Returns the call, unless it has been read before. */
   call(call: LoggedCall, repetition: Repetition): LoggedCall | undefined {
+    this.#isReplyBlank = false;
     // A transcript starts afresh with each request.
     const mayBeCopy = repetition !== "never" && !(repetition === "history" && this.transcript);
     if (mayBeCopy && !this.repeats.isNew(call, repetition, this.conversation)) return undefined;
@@ -167,7 +173,13 @@ export class LogState {
 
   /** A whole reply with no real call, which may have leaked some as text. `id` is that of its message. */
   said(said: Said, repetition: Repetition, id?: string): void {
+    if (said.text.trim() !== "") this.#isReplyBlank = false;
     for (const call of leakedCallsIn(said, this.offered)) this.call({ ...call, id }, repetition);
+  }
+
+  /** The reply has finished by itself. With no text and no call, it has failed. */
+  replyFinished(): void {
+    if (this.#isReplyBlank) this.replyFailed();
   }
 
   /** This reply was empty, or ended in this error. `key` is equal in a copy of it. */
