@@ -1,8 +1,17 @@
 import type { ReplyFailure, Worth } from "../../pipeline/recording.js";
+import { clip } from "../../text/display.js";
 import type { Counts } from "../types.js";
 
 /** Stands in a series for a name that nobody gave, and for the cause of an error in a store of format 1 or 2. */
 export const UNKNOWN = "unknown";
+
+const LONGEST_LABEL = 128;
+
+/** A name as it is counted. */
+export function label(name: unknown): string {
+  if (typeof name !== "string" || name === "") return UNKNOWN;
+  return clip(name, LONGEST_LABEL).replaceAll("\0", "\ufffd");
+}
 
 export interface Series {
   model: string;
