@@ -50,6 +50,10 @@ const TOOLS = {
   edit_file: [{ path: text, dryRun: { type: "boolean" } }, { path: "a.md" }, { path: "a.md", dry_run: true }],
 };
 
+const NO_MATCH = "Could not find exact match for edit";
+const errorsOf = (tool) =>
+  tool === "edit_file" ? [NO_MATCH, NO_MATCH, "Found 2 matches"] : ["No such file", "No such file", "Access denied"];
+
 let seed = 1;
 function random() {
   seed = (seed * 48_271) % 2_147_483_647;
@@ -68,15 +72,20 @@ async function recordTraffic(home) {
   for (let index = 0; index < CALLS; index++) {
     const [model, [rate, window]] = pick(Object.entries(MODELS));
     const [name, [, valid, ...faulty]] = pick(Object.entries(TOOLS));
-    const where = { model, server: "files", time: Date.now() - WEEK * (1 - index / CALLS) };
+    const where = { model, server: "localhost", time: Date.now() - WEEK * (1 - index / CALLS) };
     const fullness = random() ** 2;
     const tokens = Math.ceil(fullness * (window ?? 100_000));
     const isFaulty = random() < rate * faulty.length * (fullness > 0.5 ? 0.7 : 0.35);
     const { outcome } = mender.mend({ name, arguments: isFaulty ? pick(faulty) : valid });
     recorder.recordPrompt({ ...where, tokens, window });
-    const receipt = recorder.record({ ...event, ...where }, { promptTokens: tokens });
+    const wouldSurelyFail = name === "move_file" && isFaulty;
+    const receipt = recorder.record({ ...event, ...where }, { promptTokens: tokens, wouldSurelyFail });
     if (outcome === "rejected") receipt.retriedAs(valid);
-    else receipt.settle(random() < 0.02 ? "no such file" : undefined);
+    else receipt.settle(random() < rate * (name === "edit_file" ? 1.2 : 0.2) + 0.01 ? pick(errorsOf(name)) : undefined);
+    if (model === "small-local" && random() < 0.03) {
+      const rescued = random() < 0.9;
+      recorder.recordFailedReply({ ...where, cause: "empty", rescued, retries: 1, retryTokens: tokens });
+    }
   }
   await recorder.close();
 }

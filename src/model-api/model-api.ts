@@ -139,7 +139,7 @@ export class ModelApi {
     const { origin, conversation } = request.turns.asked;
     const countFailure: ReviewListener["countFailure"] = (failure) => {
       const { model, server, promptTokens } = origin;
-      const failed = { ...failure, model, server, promptTokens, turn: conversation };
+      const failed = { ...failure, model, server, promptTokens, turn: conversation.turn };
       this.#recorder.recordFailedReply(failed);
       this.options.onFailedReply?.(failed);
     };

@@ -18,7 +18,7 @@ export interface ReadRequest {
   request: ModelRequest;
 }
 
-export function isForClaude({ model = "" }: ModelRequest): boolean {
+export function isForClaude({ model = "" }: Pick<ModelRequest, "model">): boolean {
   return CLAUDE.test(model);
 }
 

@@ -10,6 +10,7 @@ import type { Loop } from "./loops.js";
 import { FailingStreak, Repetition } from "./loops.js";
 import type { ConversationOptions } from "./options.js";
 import { isPolling } from "./polling.js";
+import type { SavedTurn } from "./recording.js";
 import { digest, setNewest } from "./small-memory.js";
 
 const FULL_NOTES = 3;
@@ -25,8 +26,8 @@ function keyOfCall(tool: string, args: unknown): string {
 export class Conversation {
   /** How many calls have been answered. */
   answers = 0;
-  /** Stands for it in a receipt, which outlives it and must not keep its results alive. */
-  readonly identity = {};
+  /** Of the next reply. A receipt holds this, and so does not keep the whole conversation alive. */
+  readonly turn: SavedTurn = { isSaved: false };
   #answersBeforeUser = 0;
   readonly #streak = new FailingStreak();
   readonly #repetition = new Repetition();

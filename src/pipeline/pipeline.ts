@@ -91,7 +91,7 @@ export class Pipeline<Options extends PipelineOptions = PipelineOptions> {
       source,
       wouldSurelyFail: !this.isObserving && wouldSurelyFail(judged, origin.client),
       // An MCP session is one conversation, and does not show where a turn ends.
-      turn: overMcp ? undefined : conversation.identity,
+      turn: overMcp ? undefined : conversation.turn,
     });
     this.#onResult?.(event);
     this.options.onVerdict?.(name, verdict);

@@ -8,6 +8,11 @@ export interface CountedCall extends MendEvent {
   client?: string | undefined;
 }
 
+/** Shared by all that answers one request, which can save only one turn. */
+export interface SavedTurn {
+  isSaved: boolean;
+}
+
 export interface Handling {
   tolerated?: boolean;
   /** Sent on unchanged, whatever the result says. */
@@ -21,8 +26,7 @@ export interface Handling {
   withoutNotes?: boolean | undefined;
   /** The call is repaired or refused for a fault that no client or tool puts up with. */
   wouldSurelyFail?: boolean | undefined;
-  /** The same object for all that answers one request, which can save only one turn. */
-  turn?: object | undefined;
+  turn?: SavedTurn | undefined;
   /** The file and line of a log that it was read from. */
   source?: string | undefined;
   /** Finds the text of arguments that reached us parsed. It is only asked about a call that is stored. */
@@ -93,8 +97,7 @@ export interface FailedReply {
   retryTokens: number;
   /** The size of its prompt. The default is the mean of the hidden requests' tokens. */
   promptTokens?: number | undefined;
-  /** As in `Handling`: the request's `Conversation`. */
-  turn?: object | undefined;
+  turn?: SavedTurn | undefined;
   /** The default is now. */
   time?: number | undefined;
 }

@@ -4,7 +4,7 @@ import { causeOfFailure } from "../history/ending.js";
 import { causeNames } from "../mender/causes.js";
 import { snapshot } from "../mender/snapshot.js";
 import type { Warn } from "../mender/warnings.js";
-import type { Handling, Receipt, Telling, Worth } from "../pipeline/recording.js";
+import type { Handling, Receipt, SavedTurn, Telling, Worth } from "../pipeline/recording.js";
 import { errorText } from "../text/display.js";
 import type { HeldCalls } from "./held-calls.js";
 import type { Attributes, Metrics } from "./otel/metrics.js";
@@ -24,7 +24,13 @@ export interface Ledger {
   readonly retentionDays: number | undefined;
   readonly warn: Warn;
   readonly onWorth: ((change: Partial<Worth>) => void) | undefined;
-  savesTurn(turn: object | undefined): boolean;
+}
+
+/** Marks the turn as saved, and tells whether that is news. */
+export function savesTurn(turn: SavedTurn = { isSaved: false }): boolean {
+  const isNews = !turn.isSaved;
+  turn.isSaved = true;
+  return isNews;
 }
 
 /** Counts one call, and all that happens to it later. */
@@ -164,7 +170,7 @@ export class StoreReceipt implements Receipt {
 
   #saveTurn(): void {
     const { wouldSurelyFail, turn } = this.handling;
-    if (wouldSurelyFail && this.recorder.savesTurn(turn)) this.#addSavedTurns(1);
+    if (wouldSurelyFail && savesTurn(turn)) this.#addSavedTurns(1);
   }
 
   #addSavedTurns(turns: number): void {

@@ -2,7 +2,7 @@ import type { Warn } from "../mender/warnings.js";
 import type { CallRecorder, CountedPrompt, FailedReply, Handling, Receipt, Worth } from "../pipeline/recording.js";
 import { HeldCalls } from "./held-calls.js";
 import { Metrics } from "./otel/metrics.js";
-import { type Ledger, StoreReceipt } from "./receipt.js";
+import { type Ledger, StoreReceipt, savesTurn } from "./receipt.js";
 import { hourOf, storeFile } from "./store/database.js";
 import { bandOf } from "./store/prompt-tally.js";
 import { Spool } from "./store/spool.js";
@@ -25,7 +25,6 @@ export class Recorder implements CallRecorder, Ledger {
   /** Undefined when calls are only counted. */
   readonly retentionDays: number | undefined;
   readonly onWorth: RecorderRole["onWorth"];
-  readonly #savedTurns = new WeakSet<object>();
 
   constructor(
     { store = "counts", home, retentionDays = DEFAULT_RETENTION_DAYS }: StoreOptions,
@@ -54,20 +53,13 @@ export class Recorder implements CallRecorder, Ledger {
     if (window !== undefined) this.metrics?.add("toolmend.prompt.saturation", attributes, tokens / window);
   }
 
-  /** Whether this is the first time that the turn is saved. */
-  savesTurn(turn: object | undefined): boolean {
-    if (turn && this.#savedTurns.has(turn)) return false;
-    if (turn) this.#savedTurns.add(turn);
-    return true;
-  }
-
   recordFailedReply(reply: FailedReply): void {
     const { cause, rescued, retries, retryTokens, turn, time = Date.now() } = reply;
     const { promptTokens = Math.round(retryTokens / Math.max(1, retries)) } = reply;
     const [model, server] = [label(reply.model), label(reply.server)];
     const retriesWorked = Number(rescued && retries > 0);
     const worth = {
-      ...(rescued && this.savesTurn(turn) && { savedTurns: 1, savedTokens: promptTokens }),
+      ...(rescued && savesTurn(turn) && { savedTurns: 1, savedTokens: promptTokens }),
       ...{ retries, retryTokens, retriesWorked, retriesFailed: retries - retriesWorked },
     };
     const tally = this.spool?.replyTally({ model, server, cause, hour: hourOf(time) }, this.warn);

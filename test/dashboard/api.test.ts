@@ -173,3 +173,31 @@ test("only none is 0%, and only all is 100%", () => {
   expect(shares.map((share) => pagePercent(share))).toEqual(["0%", "<0.1%", "5.2%", "50%", "99.6%", ">99.9%", "100%"]);
   expect(shares.map(percent)).toEqual(["0%", "0.1%", "5.2%", "50%", "99.6%", "99.9%", "100%"]);
 });
+
+test("a rejected call that its tool also fails counts once, and one that its tool takes is no failure", async () => {
+  const recorder = new Recorder({ store: "calls" }, () => {});
+  const receipts = [];
+  const onResult = (event) => receipts.push(recorder.record(event, { withoutNotes: true, source: "a.jsonl:7" }));
+  for (let count = 0; count < 3; count++) createMender({ tools: TOOLS, onResult }).mend({ name: "tag", arguments: {} });
+  receipts[0].settle("no");
+  receipts[1].settle();
+  receipts[2].noteTold("asked-again");
+  await record(Array(4).fill(["read", { path: "a" }, { error: "no" }]));
+  for (const order of ["count", "unrepaired"])
+    expect(api("pairs", { order }).pairs).toMatchObject([{ tool: "read" }, { tool: "tag", failed: 2, slips: 3 }]);
+  expect(api("calls", { tool: "tag", cause: "invalid-call" }).calls).toMatchObject([
+    { verdict: expect.stringContaining("asked the model again"), told: { title: "What the model was told" } },
+    { verdict: expect.stringContaining("did not ask again"), told: null, source: "a.jsonl:7" },
+  ]);
+});
+
+test("advice follows the stored calls, which are written after their counts", async () => {
+  await record(Array(2).fill(["read", { path: "a", head: "1" }]));
+  const reader = new StoreConnection(storeFile());
+  const pairs = apiRoutes({ reader, config: {}, fromLogs: false }).get("/api/pairs");
+  const advice = () => JSON.stringify(pairs(new URLSearchParams()));
+  expect(advice()).toContain("100% of calls");
+  reader.rows("DELETE FROM calls WHERE id = 1 RETURNING id");
+  expect(advice()).toContain("50% of calls");
+  reader.close();
+});
