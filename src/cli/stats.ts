@@ -9,7 +9,7 @@ import { failedReplyStats, worthOf } from "../telemetry/store/reply-queries.js";
 import type { Series } from "../telemetry/store/tally.js";
 import { COUNT_NAMES, UNKNOWN, zeroCounts } from "../telemetry/store/tally.js";
 import type { Counts, Filter, GroupStats, PairStats, RuleStats } from "../telemetry/types.js";
-import { failedReplyCount, worthSentences } from "../telemetry/worth.js";
+import { costClause, failedReplyCount, savingSentences } from "../telemetry/worth.js";
 import { causeCsv, causeTables, failedReplyTable, leadingCauses } from "./cause-report.js";
 import { remark, say, toJson, write } from "./io/output.js";
 import { logsJson, readingLines, savingLines } from "./log-report.js";
@@ -173,6 +173,7 @@ function groupReport(reader: StoreConnection, by: "pair" | keyof Series, filter:
   const worth = worthOf(reader, filter, groups);
   const [hasCalls, hasPrompts, hasReplies] = [groups.length > 0, prompts.length > 0, failedReplies.length > 0];
   const totals = groups.reduce<Counts>(addCounts, zeroCounts());
+  const cost = costClause(worth);
   const causes = causeTotals(by === "pair" ? (groups as PairStats[]) : pairStats(reader, filter));
   return {
     json: {
@@ -190,7 +191,7 @@ function groupReport(reader: StoreConnection, by: "pair" | keyof Series, filter:
       ]),
     notes: [
       leadingCauses(causes),
-      isFromLogs ? [] : worthSentences(worth, totals),
+      isFromLogs ? [] : [...savingSentences(worth, totals), ...(cost ? [`${cost}.`] : [])],
       [
         ...(totals.slips > 0 ? ["A slip is a malformed call, or one that failed for a mistake of the model's."] : []),
         ...(hasPrompts ? ["--by context shows whether a model fails more in long prompts."] : []),

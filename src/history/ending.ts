@@ -95,7 +95,7 @@ function causeOfCommand(text: string, { timedOut, cancelled }: Wordings<RegExp>)
   const edges = text.length > 2 * CAUSE_EDGE ? `${text.slice(0, CAUSE_EDGE)}\n${text.slice(-CAUSE_EDGE)}` : text;
   const output = edges
     .split(/\r?\n/)
-    .map((line) => line.slice(0, LINE_START).replace(/^(?:Output|Std(?:out|err)|Error): /, ""))
+    .map((line) => line.slice(0, LINE_START).replace(/^(?:Output|Stdout|Stderr): /, ""))
     .join("\n");
   if (timedOut.test(text.slice(-EDGE))) return "timeout";
   if (cancelled.test(output)) return "denied";

@@ -1,5 +1,6 @@
 import type { Worth } from "../pipeline/recording.js";
 import { plural } from "../text/display.js";
+import type { Counts } from "./types.js";
 
 /** Below this share of the calls, what toolmend saves is not worth setting it up for. */
 const LITTLE = 1 / 200;
@@ -32,16 +33,16 @@ export function costClause({ retries, retryTokens, retriesWorked, retriesFailed 
   return `${plural(retries, "hidden request")} took ${grouped(retryTokens)} extra tokens${known > 0 ? `, and ${worked} worked` : ""}`;
 }
 
-/** What toolmend was worth over these calls, in sentences. Nothing is saved in observe mode, so there is none for it. */
-export function worthSentences(worth: Worth, totals: { calls: number; observed: number; repaired: number }): string[] {
+/** What toolmend has saved over these calls, in sentences. Nothing is saved in observe mode, so there are none for it. */
+export function savingSentences(worth: Worth, totals: Pick<Counts, "calls" | "observed" | "repaired">): string[] {
   const { calls, observed, repaired } = totals;
-  const [saving, cost] = [savingClause(worth), costClause(worth)];
-  if (calls === observed && !saving && !cost) return [];
-  const isLittle = isNextToNothing(worth.savedTurns + repaired, calls);
+  const saving = savingClause(worth);
+  if (calls === observed && !saving) return [];
+  if (!saving && repaired === 0) return ["toolmend is not known to have saved anything here so far."];
   return [
-    saving && `toolmend ${saving} that would surely have failed.`,
-    !saving && repaired > 0 && `toolmend repaired ${plural(repaired, "call")}, but none is known to have saved a turn.`,
-    isLittle && (saving || repaired > 0 ? "That is next to nothing." : "toolmend has saved nothing here so far."),
-    cost && `${cost}.`,
-  ].filter((sentence) => typeof sentence === "string");
+    saving
+      ? `toolmend ${saving} that would surely have failed.`
+      : `toolmend repaired ${plural(repaired, "call")}, but none is known to have saved a turn.`,
+    ...(isNextToNothing(Math.max(worth.savedTurns, repaired), calls) ? ["That is next to nothing."] : []),
+  ];
 }

@@ -79,7 +79,7 @@ browserTest("west of UTC a call is on the viewer's day, and the keyboard reaches
   await page.locator("#timeline svg").press("ArrowLeft");
   expect(await text("#timeline .legend")).toMatch(/^May 1, 2025: 1 call /);
   await page.getByText("The counts as a table").click();
-  expect(await texts("#timeline-table tbody tr")).toEqual(["May 1, 2025 1 1 0 0 0", "Jun 10, 2025 2 2 0 0 0"]);
+  expect(await texts("#timeline-table tbody tr")).toEqual(["May 1, 2025 1 1 0 0 1", "Jun 10, 2025 2 2 0 0 2"]);
 });
 
 browserTest("on a phone the map keeps its names, and the keyboard has short ways", async () => {

@@ -52,13 +52,13 @@ function readUserMessage(record: JsonObject, { content }: JsonObject, log: LogSt
 function readLine(record: JsonObject, log: LogState): void {
   const { message, type } = record;
   if (!isObject(message) || (type !== "user" && type !== "assistant")) return;
-  // Such a message is the agent's own word about an error.
+  log.agent = "claude";
   if (record.isApiErrorMessage === true) {
     log.replyFailed(contentText(message.content), record.uuid ?? log.source);
     log.endRun();
   }
+  // Such a message is the agent's own word about an error.
   if (message.model === "<synthetic>") return;
-  log.agent = "claude";
   if (type === "assistant") readReply(record, message, log);
   else if (!record.isMeta && !record.isCompactSummary) readUserMessage(record, message, log);
 }

@@ -14,7 +14,7 @@ import { failedReplyStats, worthOf } from "../../telemetry/store/reply-queries.j
 import { zeroCounts } from "../../telemetry/store/tally.js";
 import { isRising, lowestRate, type Sample } from "../../telemetry/store/trend.js";
 import type { FailedReplyStats, Filter, GroupStats } from "../../telemetry/types.js";
-import { worthSentences } from "../../telemetry/worth.js";
+import { savingSentences } from "../../telemetry/worth.js";
 import { failureCause, problemCause, replyCause, ruleCause } from "./causes.js";
 import type { ContextView, ModelView, Names, Overview } from "./page/api.js";
 import { modelView, rated, standingOf, worstModelsFirst } from "./ranking.js";
@@ -67,7 +67,7 @@ export function overview({ reader, fromLogs, logNotes = [] }: Source, filter: Fi
     fromLogs,
     totals,
     worth,
-    notes: fromLogs ? logNotes : worthSentences(worth, totals),
+    notes: fromLogs ? logNotes : savingSentences(worth, totals),
     models,
     standing: standingOf(models),
     pairs: pairs.map((pair) => ({ model: pair.model, tool: pair.tool, ...rated(pair) })),

@@ -44,14 +44,14 @@ function readout(point: Point, step: number, isObserved: boolean): Child[] {
         ` ${percent(point[name], checked(point))} ${outcomeLabel(name, isObserved)}`,
       ),
     ),
-    html("span", { class: "key errors" }, ` ${percent(point.toolErrors, point.calls)} tool errors`),
+    html("span", { class: "key errors" }, ` ${percent(point.failed, point.calls)} failed`),
   ];
 }
 
 function drawChart({ step, points }: Timeline, width: number): { marks: SVGElement[]; columns: SVGElement[] } {
   const share = (part: number, whole: number): number => Math.min(1, part / Math.max(1, whole));
   const highest = Math.max(
-    ...points.flatMap((point) => [share(malformed(point), checked(point)), share(point.toolErrors, point.calls)]),
+    ...points.flatMap((point) => [share(malformed(point), checked(point)), share(point.failed, point.calls)]),
   );
   const ceiling = CEILINGS.find((candidate) => candidate >= highest) ?? 1;
   const [first = 0, last = 0] = [points[0]?.slot, points.at(-1)?.slot];
@@ -88,7 +88,7 @@ function drawChart({ step, points }: Timeline, width: number): { marks: SVGEleme
       svg("circle", {
         class: "errors",
         cx: x(point.slot),
-        cy: y(share(point.toolErrors, point.calls)),
+        cy: y(share(point.failed, point.calls)),
         r: Math.min(4, Math.max(2, bar / 2)),
       }),
     );
@@ -135,10 +135,10 @@ export function timelineTable({ step, points }: Timeline, isObserved: boolean): 
   return [
     table(
       "Calls over time",
-      [`${stepName(step)} from`, "Calls", ...names, "Tool errors"],
+      [`${stepName(step)} from`, "Calls", ...names, "Failed"],
       points.map((point) => [
         when(point.time, step),
-        ...[point.calls, ...OUTCOMES.map((name) => point[name]), point.toolErrors].map((value) =>
+        ...[point.calls, ...OUTCOMES.map((name) => point[name]), point.failed].map((value) =>
           html("td", {}, count(value)),
         ),
       ]),

@@ -26,7 +26,7 @@ export function totalsView({ totals, worth, failedReplies }: Overview): Child[] 
   return [
     figure("", "Calls", totals.calls, `${percent(malformed(totals), checked(totals))} malformed${unchecked}`),
     outcome("repaired", answered > 0 ? `; ${percent(totals.repairedSucceeded, answered)} worked` : ""),
-    outcome("tolerated"),
+    totals.tolerated > 0 && outcome("tolerated"),
     outcome("rejected"),
     figure(
       "key errors",
@@ -41,7 +41,7 @@ export function totalsView({ totals, worth, failedReplies }: Overview): Child[] 
         "",
         "Turns saved",
         worth.savedTurns,
-        worth.savedTokens > 0 ? `about ${tokens(worth.savedTokens)} tokens` : "",
+        worth.savedTokens > 0 ? `about ${tokens(Number(worth.savedTokens.toPrecision(2)))} tokens` : "",
       ),
     worth.retries > 0 && figure("", "Hidden requests", worth.retries, `${tokens(worth.retryTokens)} tokens${worked}`),
   ];
