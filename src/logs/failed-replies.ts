@@ -1,4 +1,4 @@
-import { isOverflow } from "../model-api/overflow.js";
+import { isOverflow } from "../model-api/remedies/overflow.js";
 import { isParseError } from "../model-api/remedies/unparsed.js";
 import { isForClaude } from "../model-api/request-edits.js";
 import type { ReplyFailure } from "../pipeline/recording.js";
