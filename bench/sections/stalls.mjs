@@ -61,6 +61,12 @@ const STALLS = {
   "1 MB of XML": () => [NOTE, { content: fill('<parameter name="mode"><path>a</path></parameter>\n') }, "valid"],
   "1 MB of closing tags in a path": () => [NOTE, { path: `a.md${fill("</arg_value>")}` }, "repaired"],
   "1 MB of prose round the arguments": () => [NOTE, `${fill("so: ")}{"count":1}`, "repaired"],
+  "a partly escaped object, 8,000 times": () => [NOTE, '{"content":"\\"a\n"}'.repeat(8000), "repaired"],
+  "a long key over many remarks": () => [
+    object({ n: integer }, { additionalProperties: list(object({ id: integer })) }),
+    { n: "1", ["k".repeat(100_000)]: many(20_000, () => ({ note: "a" })) },
+    "rejected",
+  ],
   "a long key over many numbers": () => [
     object({}, { additionalProperties: list(integer) }),
     `{"${"k".repeat(200_000)}":[${many(100_000, () => 1)},1234567890123456789]}`,

@@ -3,7 +3,7 @@ import { childPointer, pointerKeys, valueAt } from "../json/pointer.js";
 import { isContainer, isObject, type JsonObject } from "../json/values.js";
 import { prepareValidator, type Schema, type Strictness } from "./compile.js";
 import { replaceKeyword } from "./keywords.js";
-import { lazyProperties, shouldCompileLazily } from "./lazy-properties.js";
+import { lazyProperties, sharing, shouldCompileLazily } from "./lazy-properties.js";
 import { checkExpansion, REMEMBERED_REF, rememberableReferences, rememberingKeyword } from "./references.js";
 
 const ROOT_KEY = "toolmend:schema";
@@ -17,6 +17,7 @@ interface Location {
 /** One tool's schema: finds references and compiles any part of it on demand. */
 export class SchemaDocument {
   readonly root: Schema;
+  readonly validator: (schema: JsonObject) => ValidateFunction;
   readonly #ajv: Ajv;
   readonly #locations = new Map<object, Location>();
   readonly #named = new Map<string, JsonObject>();
@@ -27,11 +28,10 @@ export class SchemaDocument {
     this.#ajv = ajv;
     this.#index(schema, { pointer: "", resource: schema });
     if (subschemas.some(({ $ref }) => $ref !== undefined)) this.#boundReferences(subschemas);
-    if (shouldCompileLazily(subschemas))
-      replaceKeyword(
-        ajv,
-        lazyProperties((field) => this.validator(field)),
-      );
+    const compile = (part: JsonObject): ValidateFunction => this.#compile(part);
+    const isLazy = shouldCompileLazily(subschemas);
+    this.validator = isLazy ? sharing(compile) : compile;
+    if (isLazy) replaceKeyword(ajv, lazyProperties(this.validator));
     ajv.addSchema(schema, ROOT_KEY);
   }
 
@@ -80,7 +80,7 @@ export class SchemaDocument {
     return valueAt(resource, pointerKeys(decodeURIComponent(fragment)));
   }
 
-  validator(schema: JsonObject): ValidateFunction {
+  #compile(schema: JsonObject): ValidateFunction {
     const fragment = this.pointerTo(schema).split("/").map(encodeURIComponent).join("/");
     const validate = this.#ajv.getSchema(fragment === "" ? ROOT_KEY : `${ROOT_KEY}#${fragment}`);
     if (!validate) throw new Error(`no schema at #${fragment}`);

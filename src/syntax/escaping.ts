@@ -16,7 +16,7 @@ export class Escaping {
   hasLoneBackslash = false;
   #hasNeedlessEscape = false;
   #hasMeantBackslash = false;
-  /** The contents of the strings, as they were written. */
+  /** The contents of the strings that are yet to be judged, as they were written. */
   readonly spellings: string[] = [];
 
   get hasRawText(): boolean {

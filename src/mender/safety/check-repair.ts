@@ -1,7 +1,7 @@
 import { childPointer, pointerKeys, valueAt } from "../../json/pointer.js";
 import { asObject, deepEqual, isContainer, isEmpty, type JsonObject } from "../../json/values.js";
 import type { Shape } from "../../schema/shape.js";
-import { differenceBetween, type Leaf } from "./difference.js";
+import { differenceBetween, keepsEveryValue, type Leaf } from "./difference.js";
 import {
   isAmountName,
   isAudienceName,
@@ -116,10 +116,11 @@ export function harmOfRepair(
   isCutOff: boolean,
 ): Harm | undefined {
   const effect = tool.risk.of(repaired);
-  if (effect === "read" && !isCutOff) return undefined;
+  const isSafe = effect === "read" || (effect === "write" && keepsEveryValue(sent, repaired));
+  if (isSafe && !isCutOff) return undefined;
   const { lost, added } = differenceBetween(isOnlyCallHeader(sent, tool.toolName) ? {} : sent, repaired);
   if (isCutOff && added.length > 0) return { kind: "filled-cut-off-call", path: "" };
-  if (effect === "read" || lost.length + added.length === 0) return undefined;
+  if (isSafe) return undefined;
 
   // A plain null says that the field was meant to be left out.
   const dropped = lost.filter(
@@ -128,7 +129,6 @@ export function harmOfRepair(
       !echoesCallHeader(leaf.name, leaf.value, tool.toolName) &&
       !isConfiguredToDrop(leaf, sent, tool.config),
   );
-  if (dropped.length === 0 && !actsOnMatches(effect)) return undefined;
   if (isEmptied(dropped, added, repaired, tool)) return { kind: "emptied-call", path: "" };
 
   // Where a call changes what its filter matches, a null there may mean IS NULL, and so is a condition too.

@@ -1,13 +1,12 @@
 import { childPointer } from "../../json/pointer.js";
-import { isContainer, isEmpty, isObject, type JsonObject } from "../../json/values.js";
+import { deepEqual, isContainer, isEmpty, isObject, type JsonObject, tryParseJson } from "../../json/values.js";
 import { readContainerText, startsLikeContainer } from "../../syntax/argument-text.js";
 import { foldKey } from "../../syntax/key-spelling.js";
 import { Unreadable } from "../../syntax/readings.js";
 import { withoutClosers, withoutTokens } from "../../syntax/strip-markup.js";
-import { isConditionGroupName, isFilterName } from "./field-names.js";
+import { isConditionGroupName, isFilterName, LONGEST_NAME } from "./field-names.js";
 
 const MAX_TEXT_DEPTH = 32;
-const LONGEST_NAME = 200;
 const MARKDOWN_LINK = /\[([^[\]]+)\]\([^()]+\)/g;
 
 interface Position {
@@ -153,6 +152,21 @@ function withSplitListsJoined({ lost, added }: Difference): Difference {
   const wasSplit = (items: Leaf[]): boolean => texts.has(lettersAndDigits(items.map(({ value }) => value)));
   const further = new Set([...lists.values()].filter(wasSplit).flatMap((items) => items.slice(1)));
   return { lost, added: added.filter((leaf) => !further.has(leaf)) };
+}
+
+/** A quick test that most repairs pass: each value but null is still in its place, at most retyped, parsed or wrapped. */
+export function keepsEveryValue(sent: unknown, repaired: unknown): boolean {
+  if (sent === repaired || sent === null) return true;
+  if (isContainer(sent)) {
+    if (!isContainer(repaired) || Array.isArray(sent) !== Array.isArray(repaired)) return false;
+    const [before, after] = [sent as JsonObject, repaired as JsonObject];
+    return Object.keys(before).every((key) =>
+      keepsEveryValue(before[key], Object.hasOwn(after, key) ? after[key] : undefined),
+    );
+  }
+  if (typeof sent === "string" && startsLikeContainer(sent))
+    return isContainer(repaired) && deepEqual(tryParseJson(sent), repaired);
+  return isValued(sent) && (isValued(repaired) || (Array.isArray(repaired) && repaired[0] === sent));
 }
 
 /** What a repair has taken out of a call and put into it, whatever it has retyped, renamed, wrapped or unwrapped. */

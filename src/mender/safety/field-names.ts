@@ -2,6 +2,9 @@ import { Kind } from "../../schema/kinds.js";
 import type { Shape } from "../../schema/shape.js";
 import { wordsOf } from "../../text/words.js";
 
+/** A longer key is data rather than a name, and reading its words again for each item below it could stall. */
+export const LONGEST_NAME = 200;
+
 const FILTER_WORDS = new Set(
   `where having filter filters criteria criterion cond condition conditions predicate predicates selector selectors
    matcher matchers clause clauses`.split(/\s+/),

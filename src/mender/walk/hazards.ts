@@ -4,7 +4,13 @@ import { holdsRoundedInteger } from "../../syntax/number-spellings.js";
 import type { Liberty } from "../../syntax/readings.js";
 import { MAX_DEPTH } from "../limits.js";
 import type { Damage, InspectionContext, Place, Rule, ToolConfig } from "../rules/types.js";
-import { isConditionGroupName, isFilterName, isIncidentalName, isRemarkName } from "../safety/field-names.js";
+import {
+  isConditionGroupName,
+  isFilterName,
+  isIncidentalName,
+  isRemarkName,
+  LONGEST_NAME,
+} from "../safety/field-names.js";
 import type { Tool } from "../tool.js";
 
 export const ROOT_PLACE: Place = { name: "", isPath: false, depth: 0, holder: undefined, holderShape: undefined };
@@ -80,7 +86,8 @@ export class Hazards implements InspectionContext {
   /** Whether nothing is lost if the tool ignores an undeclared key. In a filter, any key is a condition. */
   mayBeIgnored(key: string, value: unknown, { name }: Place): boolean {
     if (isEmpty(value)) return true;
-    if (!isRemarkName(key, this.toolName) || isFilterName(name) || isConditionGroupName(name)) return false;
+    if (name.length > LONGEST_NAME || isFilterName(name) || isConditionGroupName(name)) return false;
+    if (!isRemarkName(key, this.toolName)) return false;
     return isIncidentalName(key, this.toolName) || this.tool.risk.of({}) !== "destroy";
   }
 
