@@ -36,7 +36,9 @@ function impliedNamespace({ name, namespace }: WireCall, toolName: string): stri
 
 /** The calls that must not reach the client, with the reason for each. A call may depend on any before it. */
 export function withheldCalls({ calls }: CheckedTurn, mode: Mode | undefined): Map<CheckedCall, Refusal> {
-  const first = calls.findIndex((call) => call.refusal && (mode === "strict" || wouldDoDamage(call)));
+  const first = calls.findIndex(
+    (call) => call.refusal && !call.verdict.isSuspicion && (mode === "strict" || wouldDoDamage(call)),
+  );
   const cause = "an earlier call in the same reply was not run";
   const afterWithheld = ({ exchange }: CheckedCall): Refusal => ({
     text: `The call to ${quoteKey(exchange.tool)} was not run, because ${cause}. Send it again after that one.`,

@@ -168,11 +168,12 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
   });
 
   test.each([
-    [1, 2],
-    [0, 1],
-  ])("with %i retries, a call that is only suspected reaches the client", async (retries, asked) => {
+    [1, "repair", 2],
+    [0, "repair", 1],
+    [0, "strict", 1],
+  ])("with %i retries in mode %s, a call that is only suspected reaches the client", async (retries, mode, asked) => {
     const args = { paths: ["a.md"], note: 'see", "head": 3' };
-    const { ask, requests } = await setUp(way, [{ calls: [call("read", args)] }], { retries });
+    const { ask, requests } = await setUp(way, [{ calls: [call("read", args)] }], { retries, mode });
     const tools = { read: closed({ paths: list(string), note: string, "head?": integer }) };
     expect(argsOf(await ask({ tools }))).toEqual([args]);
     expect(requests).toHaveLength(asked);
