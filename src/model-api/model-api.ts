@@ -14,6 +14,7 @@ import { storeFile } from "../telemetry/store/database.js";
 import { ToolListKeeper } from "../telemetry/store/tool-lists.js";
 import { errorText } from "../text/display.js";
 import type { Arrival } from "./arrival.js";
+import { clientNamedIn } from "./client-name.js";
 import { Exchange } from "./exchange.js";
 import type { ModelApiOptions } from "./options.js";
 import type { PendingRequest } from "./pending-request.js";
@@ -98,7 +99,7 @@ export class ModelApi {
     const request = isObject(body) && dialect.readRequest(body, splitQuery(path)[0]);
     if (!request) return undefined;
     const { model = request.model, server: host = upstream.replace(/^.*\/\//, "") } = this.options;
-    const client = /^[\w.-]{1,40}/.exec(header("user-agent") ?? "")?.[0];
+    const client = clientNamedIn(header("user-agent"));
     const origin = { withoutNotes: true, model, server: host, client };
     const session = sessionIn(header);
     const fieldsOfNewCall = dialect.fieldsOfNewCall?.(model ?? "");
