@@ -1,6 +1,9 @@
+import { isIPv6 } from "node:net";
 import { InvalidArgumentError } from "commander";
+import type { NamedUpstream } from "../adapters/gateway/upstreams.js";
 import { SIZE_HINT, tokensIn } from "../context/sizes.js";
 import { MAX_RETRIES } from "../model-api/limits.js";
+import { hostnameIn } from "../net/loopback.js";
 
 const MINUTES: Record<string, number> = { m: 1, h: 60, d: 24 * 60, w: 7 * 24 * 60 };
 
@@ -18,6 +21,29 @@ export function parseUrl(text: string): URL {
   if (!/^https?:\/\//.test(text) || !URL.canParse(text))
     throw new InvalidArgumentError("Give an http:// or https:// address.");
   return new URL(text);
+}
+
+export function parseOnlyUpstream(text: string, earlier: URL | undefined): URL {
+  if (earlier) throw new InvalidArgumentError("Give one upstream. Only toolmend gateway takes several.");
+  return parseUrl(text);
+}
+
+/** `URL` or `NAME=URL`. */
+export function addUpstream(text: string, earlier: NamedUpstream[] = []): NamedUpstream[] {
+  const [, name, address = text] = /^([^=:]*)=(.*)$/s.exec(text) ?? [];
+  return [...earlier, { name, url: parseUrl(address) }];
+}
+
+/** A name or an address alone. An empty one would have Node listen on every address. */
+export function parseHost(text: string): string {
+  const bare = text.replace(/^\[(.*)\]$/, "$1");
+  if (!(isIPv6(bare) || /^[\p{L}\p{N}_.-]+$/u.test(bare)) || hostnameIn(bare) === undefined)
+    throw new InvalidArgumentError("Give a name or an IP address, with no scheme, port or wildcard.");
+  return bare;
+}
+
+export function addHost(text: string, earlier: string[] = []): string[] {
+  return [...earlier, parseHost(text)];
 }
 
 export function parseRetries(text: string): number {

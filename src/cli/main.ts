@@ -3,7 +3,18 @@ import { Command, Option } from "commander";
 import { TEXT_CALLS } from "../leaks/options.js";
 import { MODES } from "../pipeline/options.js";
 import { errorText } from "../text/display.js";
-import { parseCount, parsePort, parseRetries, parseSize, parseTime, parseUrl } from "./flag-values.js";
+import {
+  addHost,
+  addUpstream,
+  parseCount,
+  parseHost,
+  parseOnlyUpstream,
+  parsePort,
+  parseRetries,
+  parseSize,
+  parseTime,
+  parseUrl,
+} from "./flag-values.js";
 import { log } from "./io/log.js";
 import { VERSION } from "./version.js";
 
@@ -78,13 +89,24 @@ withGatewayOptions(program.command("run"))
   .usage("[options] -- AGENT...")
   .argument("[agent...]")
   .passThroughOptions()
-  .option("--upstream <url>", "the model's API (default: the one that the agent would use)", parseUrl)
+  .option("--upstream <url>", "the model's API (default: the one that the agent would use)", parseOnlyUpstream)
   .action(async (words: string[], flags) => (await import("./run.js")).run(words, flags));
 
 withGatewayOptions(program.command("gateway"))
   .description("repair the calls of any program that is pointed at it, in front of a model's API")
-  .requiredOption("--upstream <url>", "the API to stand in front of, such as http://localhost:11434/v1", parseUrl)
-  .option("--listen <port>", "the port on 127.0.0.1; 0 takes any free one", parsePort, 4141)
+  .option(
+    "--upstream <url>",
+    "the API to stand in front of, such as http://localhost:11434/v1; repeat it as NAME=URL to serve each under /NAME",
+    addUpstream,
+  )
+  .option("--listen <port>", "the port; 0 takes any free one", parsePort, 4141)
+  .option(
+    "--host <address>",
+    "the address to listen on; beyond loopback, --store is counts by default",
+    parseHost,
+    "127.0.0.1",
+  )
+  .option("--allow-host <name...>", "names by which clients call the gateway, besides its address", addHost)
   .action(async (flags) => (await import("./gateway.js")).gateway(flags));
 
 program

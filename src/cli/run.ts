@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { startGateway } from "../adapters/gateway/server.js";
+import { checkHasNoKey } from "../adapters/gateway/upstreams.js";
 import { type Ending, endLike, runChild } from "../commands/run/child.js";
 import { planRun, savedAddresses } from "../commands/run/plan.js";
 import { Routes } from "../commands/run/routes.js";
@@ -28,26 +29,31 @@ class HeldOutput {
   }
 }
 
-export async function run(words: string[], flags: GatewayFlags): Promise<void> {
+export async function run(words: string[], flags: GatewayFlags & { upstream?: URL }): Promise<void> {
   if (!words[0]) throw new Error("name the agent to run, as in: toolmend run -- opencode");
+  if (flags.upstream) checkHasNoKey(flags.upstream);
   const routes = new Routes(flags.upstream);
   const summary = new RunSummary();
   const options = await gatewayOptions(flags, (event) => summary.noteSaturation(event));
   const output = new HeldOutput();
   const temporary = new TemporaryFiles();
-  const gateway = await startGateway((url) => routes.find(url), 0, {
-    ...options,
-    onModelRequest: () => summary.countRequest(),
-    onRetried: (calls) => summary.countRetried(calls),
-    onFailedReply: (reply) => summary.countFailedReply(reply),
-    onWorth: (change) => addWorth(summary.worth, change),
-    onWarning: (message) => output.hold(() => options.onWarning?.(message)),
-    onVerdict(tool, verdict) {
-      summary.countCall(verdict);
-      if (options.onVerdict && verdict.result.outcome !== "valid")
-        output.hold(() => options.onVerdict?.(tool, verdict));
+  const gateway = await startGateway(
+    (url) => routes.find(url),
+    { port: 0 },
+    {
+      ...options,
+      onModelRequest: () => summary.countRequest(),
+      onRetried: (calls) => summary.countRetried(calls),
+      onFailedReply: (reply) => summary.countFailedReply(reply),
+      onWorth: (change) => addWorth(summary.worth, change),
+      onWarning: (message) => output.hold(() => options.onWarning?.(message)),
+      onVerdict(tool, verdict) {
+        summary.countCall(verdict);
+        if (options.onVerdict && verdict.result.outcome !== "valid")
+          output.hold(() => options.onVerdict?.(tool, verdict));
+      },
     },
-  });
+  );
   routes.origin = gateway.origin;
 
   const plan = planRun(words, {

@@ -1,3 +1,4 @@
+import { constants } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import type { Config } from "../commands/config-file.js";
 import { readablePath } from "../json/pointer.js";
@@ -27,7 +28,10 @@ function logVerdict(tool: string, { action, result }: Verdict): void {
 }
 
 /** The config file's options, with the flags over them. */
-export async function resolveOptions(flags: ServingFlags): Promise<Config & Watcher> {
+export async function resolveOptions(
+  flags: ServingFlags,
+  usualStore: Config["store"] = "calls",
+): Promise<Config & Watcher> {
   const config = flags.config === undefined ? {} : await (await import("./load-config.js")).loadConfig(flags.config);
   return {
     ...config,
@@ -36,7 +40,7 @@ export async function resolveOptions(flags: ServingFlags): Promise<Config & Watc
     mode: flags.mode ?? config.mode,
     retries: flags.retries ?? config.retries,
     textCalls: flags.textCalls ?? config.textCalls,
-    store: flags.store ?? config.store ?? "calls",
+    store: flags.store ?? config.store ?? usualStore,
     home: config.home ?? (process.env.TOOLMEND_HOME || flags.defaultHome),
     onWarning: config.onWarning ?? log,
     onVerdict: flags.verbose ? logVerdict : undefined,
@@ -49,7 +53,13 @@ export function keepHeapSmall(): void {
   setFlagsFromString("--heap-growing-percent=40");
 }
 
+/** A second signal does not wait. The counts are written at any exit. */
 export function closeOnSignal(running: { close(): Promise<void> }): void {
-  for (const signal of ["SIGTERM", "SIGINT"])
-    process.once(signal, () => void running.close().finally(() => process.exit(0)));
+  let isClosing = false;
+  for (const signal of ["SIGTERM", "SIGINT"] as const)
+    process.on(signal, () => {
+      if (isClosing) process.exit(128 + constants.signals[signal]);
+      isClosing = true;
+      void running.close().finally(() => process.exit(0));
+    });
 }

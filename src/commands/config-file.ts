@@ -4,8 +4,13 @@ import { type ModelApiOptions, modelApiJsonOptions, modelApiOptions } from "../m
 import { adapterJsonOptions } from "../setup/options.js";
 
 /** One config serves every command, and each takes the options that concern it. */
-export type Config = McpOptions & Omit<ModelApiOptions, "model">;
+export type Config = McpOptions & Omit<ModelApiOptions, "model"> & { upstreams?: Record<string, string> | undefined };
 
-export const jsonConfig = z.strictObject({ ...adapterJsonOptions, ...modelApiJsonOptions });
+const upstreams = z
+  .record(z.string(), z.url({ protocol: /^https?$/, error: "expected an http:// or https:// address" }))
+  .optional()
+  .describe("The APIs that the gateway stands in front of, each under /NAME.");
 
-export const moduleConfig = mcpOptions.extend(modelApiOptions);
+export const jsonConfig = z.strictObject({ ...adapterJsonOptions, ...modelApiJsonOptions, upstreams });
+
+export const moduleConfig = mcpOptions.extend({ ...modelApiOptions, upstreams });

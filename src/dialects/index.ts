@@ -18,6 +18,17 @@ export function dialectAt(path: string): Dialect | undefined {
   return DIALECTS.find((dialect) => dialect.endpoint.test(path));
 }
 
+/** The methods of which one must be listed for these to pass. A browser asks with OPTIONS before it sends either. */
+const STANDS_FOR: Record<string, string[]> = { HEAD: ["GET"], OPTIONS: ["GET", "POST"] };
+
+/** Whether a request only runs a model or asks about one. `path` is what follows the API's address. */
+export function isForInference(method: string, path: string): boolean {
+  const endpoint = path.replace(/^\/v\d[a-z\d]*(?=\/)/, "").replace(/\/$/, "");
+  return (STANDS_FOR[method] ?? [method]).some((listed) =>
+    DIALECTS.some(({ inference }) => inference.some((pattern) => pattern.test(`${listed} ${endpoint}`))),
+  );
+}
+
 /** An error of our own, in the shape that the client expects. */
 export function errorFor(path: string, header: (name: string) => unknown, status: number, message: string): string {
   const dialect =

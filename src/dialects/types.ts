@@ -139,6 +139,11 @@ export interface Dialect {
   readonly name: string;
   /** Matches the end of the path that asks a model for a reply. */
   readonly endpoint: RegExp;
+  /**
+   * Its endpoints for inference, token counts, embeddings and model information, as `METHOD /path` without the version.
+   * A gateway that others can reach relays no more than these, so each pattern matches from start to end.
+   */
+  readonly inference: readonly RegExp[];
   /** What comes before the endpoint at the provider's own host, such as `/v1`. */
   readonly apiRoot: string;
   /** Its requests name their model in the path, and not in the body. */

@@ -53,7 +53,7 @@ export async function startModel(dialect, script) {
 }
 
 export async function openGateway(upstream, options = {}) {
-  const gateway = await startGateway((url) => ({ upstream: new URL(upstream), url }), 0, options);
+  const gateway = await startGateway((url) => ({ upstream: new URL(upstream), url }), { port: 0 }, options);
   onTestFinished(() => gateway.close());
   return gateway.origin;
 }

@@ -1,23 +1,11 @@
-import { once } from "node:events";
-import { request } from "node:http";
-import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { upstreamPath } from "../../src/adapters/gateway/routes.js";
 import { MAX_MESSAGE_BYTES } from "../../src/net/lines.js";
+import { exchange } from "../gateway/serve.js";
 import { argsOf, openGateway, setUp, startModel, textOf } from "../helpers/model.js";
 import { API_KEY, askClient } from "../helpers/model-clients.js";
 import { DIALECTS } from "../helpers/model-replies.js";
 import { REPAIRABLE, requestFor } from "../helpers/model-requests.js";
-
-/** With Node's own client, which lets us set any header. `send` writes the body. */
-async function exchange(url, options, send = (outgoing) => outgoing.end()) {
-  const outgoing = request(url, { agent: false, ...options }).on("error", () => {});
-  send(outgoing);
-  const [response] = await once(outgoing, "response");
-  const body = await text(response);
-  outgoing.destroy();
-  return { status: response.statusCode, headers: response.headers, body };
-}
 
 describe.each(DIALECTS)("errors of our own, in the shape of %s", (dialect) => {
   const { path } = requestFor(dialect);
@@ -169,6 +157,14 @@ test.each([
   ["/v1", "/v1x/models", "/v1/v1x/models"],
   ["/v1?api-version=2", "/v1/models?a=b?c", "/v1/models?api-version=2&a=b?c"],
   ["", "/", "/"],
+  ["/v1beta/openai/", "/v1/chat/completions", "/v1beta/openai/chat/completions"],
+  ["/v1/openai", "/v1/chat/completions", "/v1/openai/chat/completions"],
+  ["/v1/openai", "/v1/openai/models", "/v1/openai/models"],
+  ["/openai/deployments/gpt?api-version=2", "/v1/embeddings", "/openai/deployments/gpt/embeddings?api-version=2"],
+  ["/backend-api/codex", "/v1/responses", "/backend-api/codex/responses"],
+  ["/api", "/v1/models", "/api/v1/models"],
+  ["/v1/account/gateway/anthropic", "/v1/messages", "/v1/account/gateway/anthropic/v1/messages"],
+  ["/v1/account/google", "/v1/models/m:generateContent", "/v1/account/google/v1/models/m:generateContent"],
 ])("an upstream at '%s' and a request for %s make %s", (base, url, expected) => {
   expect(upstreamPath({ upstream: new URL(`http://127.0.0.1${base}`), url })).toBe(expected);
 });

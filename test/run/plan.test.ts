@@ -144,10 +144,13 @@ describe("Codex", () => {
     expect(plan("codex", { files: { ".codex/auth.json": auth } }).inArguments).toBe(address);
   });
 
-  test("--upstream adds no version to ChatGPT's address", () => {
-    const upstream = "https://a.test/backend-api/codex";
-    expect(plan("codex", { upstream }).inArguments).toBe(upstream);
-  });
+  test.each(["backend-api/codex", "v1beta/openai", "v1/openai", "openai/deployments/gpt"])(
+    "--upstream adds no version to /%s",
+    (path) => {
+      const upstream = `https://a.test/${path}`;
+      expect(plan("codex", { upstream }).inArguments).toBe(upstream);
+    },
+  );
 
   test("--oss leads to the local server", () => {
     expect(plan("codex --oss --local-provider lmstudio").variable("CODEX_OSS_BASE_URL")).toBe(

@@ -1,17 +1,14 @@
 import { randomUUID } from "node:crypto";
-import type { Target } from "../../adapters/gateway/routes.js";
+import { isApiRoot, type Target } from "../../adapters/gateway/routes.js";
 import { dialectAt } from "../../dialects/index.js";
 import type { Addresses, BaseStyle } from "../../launch/types.js";
 import { splitQuery } from "../../net/headers.js";
 import { isOllama } from "./ollama.js";
 
-const HAS_VERSION = /\/v\d[a-z\d]*(?:\/|$)/;
-
 function pathIn(style: BaseStyle, { pathname }: URL): string {
   const path = pathname.replace(/\/+$/, "");
   if (style === "bare") return path.replace(/\/v1(?:beta)?$/, "");
-  // ChatGPT's API for Codex has no version.
-  return HAS_VERSION.test(path) || path.endsWith("/backend-api/codex") ? path : `${path}/v1`;
+  return isApiRoot(path) ? path : `${path}/v1`;
 }
 
 function parseAddress(text: string, source: string): URL {

@@ -17,6 +17,7 @@ export const anthropicDialect: Dialect = {
   name: "Anthropic Messages",
   // OpenAI's threads have messages too.
   endpoint: /(?<!\/threads\/[^/]+)\/messages\/?$/,
+  inference: [/^POST \/messages(?:\/count_tokens)?$/],
   apiRoot: "/v1",
   ownHeader: "anthropic-version",
   framing: namedEvents,

@@ -13,6 +13,9 @@ const STATUSES: Record<number, string> = { 403: "PERMISSION_DENIED", 404: "NOT_F
 export const geminiDialect: Dialect = {
   name: "Gemini",
   endpoint: /(?:\/models)?\/[^/]+:(?:streamG|g)enerateContent$/,
+  inference: [
+    /^POST \/(?:models|tunedModels)\/[^/:]+:(?:generateContent|streamGenerateContent|countTokens|embedContent|batchEmbedContents)$/,
+  ],
   apiRoot: "/v1beta",
   namesModelInPath: true,
   ownHeader: "x-goog-api-key",

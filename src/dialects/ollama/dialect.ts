@@ -11,6 +11,7 @@ import { OllamaStream } from "./stream.js";
 export const ollamaDialect: Dialect = {
   name: "Ollama's chat",
   endpoint: /\/api\/chat\/?$/,
+  inference: [/^POST \/api\/(?:chat|generate|embed|embeddings|show)$/, /^GET (?:\/api\/(?:tags|ps|version))?$/],
   apiRoot: "",
   ownPaths: /\/api\/[a-z]+$/,
   framing: jsonLines,

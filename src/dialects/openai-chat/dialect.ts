@@ -11,6 +11,10 @@ import { ChatStream } from "./stream.js";
 export const openaiChatDialect: Dialect = {
   name: "Chat Completions",
   endpoint: /\/chat\/completions\/?$/,
+  inference: [
+    /^POST \/(?:chat\/completions|completions|embeddings|rerank|tokenize|detokenize)$/,
+    /^GET \/models(?:\/.+)?$/,
+  ],
   apiRoot: "/v1",
   framing: dataEventsUntilDone,
   messages: chatMessages,

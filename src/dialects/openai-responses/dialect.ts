@@ -10,6 +10,7 @@ import { ResponsesStream } from "./stream.js";
 export const openaiResponsesDialect: Dialect = {
   name: "Responses",
   endpoint: /\/responses\/?$/,
+  inference: [/^POST \/responses(?:\/input_tokens|\/compact)?$/],
   apiRoot: "/v1",
   framing: namedEvents,
   messages: responsesMessages,

@@ -1,3 +1,4 @@
+import type { MetricReader } from "@opentelemetry/sdk-metrics";
 import type { Warn } from "../../mender/warnings.js";
 import { errorText } from "../../text/display.js";
 import type { Instrument, MetricExport } from "./otel-sdk.js";
@@ -15,7 +16,7 @@ function isSwitchedOn(env: NodeJS.ProcessEnv): boolean {
 
 let shared: Metrics | undefined;
 
-/** The process's OpenTelemetry counters. The SDK is loaded only when the `OTEL_*` variables ask for it. */
+/** The process's OpenTelemetry counters. The SDK is loaded only when something is to read them. */
 export class Metrics {
   readonly #loaded: Promise<void>;
   #export: MetricExport | undefined;
@@ -23,16 +24,32 @@ export class Metrics {
   #hasNews = false;
 
   static fromEnvironment(warn: Warn): Metrics | undefined {
+    if (shared?.reader) return shared;
     if (!isSwitchedOn(process.env)) return undefined;
     shared ??= new Metrics(warn);
     return shared;
   }
 
-  private constructor(warn: Warn) {
+  /** Counts for this reader too, whatever the environment says. It has to come before the first recorder. */
+  static startWith(reader: MetricReader, warn: Warn): Promise<void> {
+    shared = new Metrics(warn, reader);
+    return shared.#loaded;
+  }
+
+  private constructor(
+    warn: Warn,
+    private readonly reader?: MetricReader,
+  ) {
     const report = (error: unknown): void => warn(`cannot export OpenTelemetry metrics: ${errorText(error)}`, "otel");
-    this.#loaded = import("./otel-sdk.js")
-      .then(({ startExport }) => {
-        this.#export = startExport(report);
+    const otlp = isSwitchedOn(process.env)
+      ? import("./otlp.js").then(({ otlpReader }) => otlpReader(report)).catch(report)
+      : undefined;
+    this.#loaded = Promise.all([import("./otel-sdk.js"), otlp])
+      .then(([{ startExport }, pushing]) => {
+        this.#export = startExport(
+          [reader, pushing].flatMap((one) => one ?? []),
+          report,
+        );
         for (const waiting of this.#waiting ?? []) this.#export.add(...waiting);
       })
       .catch(report)

@@ -1,7 +1,5 @@
-import { OTLPMetricExporter as JsonExporter } from "@opentelemetry/exporter-metrics-otlp-http";
-import { OTLPMetricExporter as ProtobufExporter } from "@opentelemetry/exporter-metrics-otlp-proto";
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
-import { MeterProvider, PeriodicExportingMetricReader } from "@opentelemetry/sdk-metrics";
+import { MeterProvider, type MetricReader } from "@opentelemetry/sdk-metrics";
 
 const COUNTERS = {
   "toolmend.calls": "Tool calls, by outcome.",
@@ -36,29 +34,12 @@ export interface MetricExport {
 }
 
 /** Starts a provider of our own, so that an application's global one is left alone. */
-export function startExport(report: (error: unknown) => void): MetricExport {
-  const { env } = process;
-  const named = env.OTEL_EXPORTER_OTLP_METRICS_PROTOCOL || env.OTEL_EXPORTER_OTLP_PROTOCOL;
-  const protocol = named?.trim().toLowerCase() || "http/protobuf";
-  if (protocol !== "http/protobuf" && protocol !== "http/json")
-    throw new Error(`${protocol} is not supported; use http/protobuf or http/json`);
-  const exporter = protocol === "http/json" ? new JsonExporter() : new ProtobufExporter();
-  const send = exporter.export.bind(exporter);
-  // The SDK reports a failed export only to its global diagnostics, which are silent by default.
-  exporter.export = (metrics, done) =>
-    send(metrics, (result) => {
-      if (result.error) report(result.error);
-      done(result);
-    });
-  const interval = Number(env.OTEL_METRIC_EXPORT_INTERVAL) || 60_000;
-  const timeout = Math.min(interval, Number(env.OTEL_METRIC_EXPORT_TIMEOUT) || 30_000);
+export function startExport(readers: MetricReader[], report: (error: unknown) => void): MetricExport {
   const provider = new MeterProvider({
     resource: defaultResource()
       .merge(resourceFromAttributes({ "service.name": "toolmend", "service.instance.id": crypto.randomUUID() }))
       .merge(detectResources({ detectors: [envDetector] })),
-    readers: [
-      new PeriodicExportingMetricReader({ exporter, exportIntervalMillis: interval, exportTimeoutMillis: timeout }),
-    ],
+    readers,
   });
   const meter = provider.getMeter("toolmend");
   const counters = new Map(
