@@ -25,8 +25,10 @@ export function readingLines({ files, findings }: LogStore): string[] {
 
 /** Whether toolmend would have been worth setting up, as far as the logs tell. */
 function verdictOn(findings: Findings): "worth" | "little" | "not-known" {
-  const { counts, saved, savedTurns, runsToRescue, noResult } = findings;
-  if (!isNextToNothing(savedTurns + saved.silentDamageCaught + runsToRescue, counts.calls)) return "worth";
+  const { counts, saved, runsToRescue, noResult } = findings;
+  const helped =
+    saved.failedCallsRepaired + saved.failedCallsRetried + saved.silentDamageCaught + saved.runsEndedByLeak;
+  if (!isNextToNothing(helped + runsToRescue, counts.calls)) return "worth";
   const unjudged = Math.max(noResult, counts.skipped - counts.unreadable);
   return 2 * unjudged > counts.calls ? "not-known" : "little";
 }
@@ -46,7 +48,9 @@ function findingLines({ saved, runsEnded }: Findings): string[] {
   const { failedCallsRepaired, failedCallsRetried, silentDamageCaught, runsEndedByLeak, leaksRecovered } = saved;
   const retried = failedCallsRetried > 0 ? `, and ${failedCallsRetried} more asked for again` : "";
   return [
-    failedCallsRepaired + failedCallsRetried > 0 && `${plural(failedCallsRepaired, "failed call")} repaired${retried}`,
+    failedCallsRepaired > 0
+      ? `${plural(failedCallsRepaired, "failed call")} repaired${retried}`
+      : failedCallsRetried > 0 && `${plural(failedCallsRetried, "failed call")} asked for again`,
     silentDamageCaught > 0 && `${plural(silentDamageCaught, "case")} of silent damage caught`,
     runsEndedByLeak > 0 && `${plural(runsEndedByLeak, "run")} ended by a leaked call (${leaksRecovered} recovered)`,
     ...Array.from(runsEnded, ([cause, runs]) => {

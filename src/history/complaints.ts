@@ -35,7 +35,7 @@ export const COMMAND_COMPLAINTS = table(
       // What only bash understands, run by a plain `sh`.
       after(SHELL, /illegal option|bad (?:option|fd number|for loop)|(?:\[\[|source|shopt|declare|pushd): not found/),
       after(SHELL, /here-document .* end-of-file|(?:unary|binary) operator expected|ambiguous redirect/),
-      /^\s*(?:\+ CategoryInfo\s*: )?ParserError:/,
+      /^ *(?:\+ CategoryInfo\s*: )?ParserError:/,
     ],
     "command-not-found": [
       after(SHELL, /command not found|: not found$|unknown command/),

@@ -77,7 +77,7 @@ const CAUSE_EDGE = 4000;
 const LINE_START = 400;
 const SHELL_TOOL_WORDS = ["bash", "shell", "sh", "powershell", "terminal", "exec", "command"];
 /** Tests print all sorts of complaints, which are not about the command that ran them. */
-const TEST_REPORT = /\b[1-9]\d* (?:tests? )?(?:failed|failing)\b|^\s*(?:--- )?FAIL(?:ED)?\b|^not ok /m;
+const TEST_REPORT = /\b[1-9]\d* (?:tests? )?(?:failed|failing)\b|^[ \t]*(?:--- )?FAIL(?:ED)?\b|^not ok /m;
 /** Those of `timeout` and of a shell. */
 const EXIT_CAUSES: Record<string, FailureCause> = { 124: "timeout", 127: "command-not-found" };
 

@@ -22,7 +22,7 @@ export class Findings extends Summary {
   readonly runsEnded = new Map<ReplyFailure, number>();
   /** Those of them for which the gateway would have made another request. */
   runsToRescue = 0;
-  /** The turns that those failed and leaked calls cost, and the size of their prompts. */
+  /** The turns that the repaired and recovered calls cost, and the size of their prompts. */
   savedTurns = 0;
   savedTokens = 0;
   /** Calls whose result is missing or in no known form, and those whose result has no error flag. */
@@ -46,7 +46,8 @@ export class Findings extends Summary {
     if (kind === "runsEndedByLeak" && isRecovered) this.saved.leaksRecovered++;
     // A log of bare calls does not tell its replies apart, and gives no size.
     const isSameTurn = call.reply === this.#lastSaved && call.reply?.promptTokens !== undefined;
-    if (kind && kind !== "silentDamageCaught" && !isSameTurn) {
+    // Asking again may not work, and costs a turn itself.
+    if ((kind === "failedCallsRepaired" || (kind === "runsEndedByLeak" && isRecovered)) && !isSameTurn) {
       this.#lastSaved = call.reply;
       this.savedTurns++;
       this.savedTokens += call.reply?.promptTokens ?? 0;

@@ -21,12 +21,12 @@ export const CAUSE_ADVICE: Record<string, Advice> = {
   ],
   "file-not-found": [
     "The model guessed a path, or was in the wrong folder.",
-    "Describe the project's layout in its instructions.",
+    "Describe the project's layout in the model's instructions.",
   ],
   "bad-pattern": ["A search pattern did not parse.", "Tell the model to search for plain text, as with `rg -F`."],
   "shell-syntax": [
     "The shell could not parse the command.",
-    "Have the agent use bash, or say in its instructions which shell it has.",
+    "Have the agent use bash, or tell the model which shell it has.",
   ],
   "command-not-found": ["The program is not installed.", "Install it, or say in the instructions what to use instead."],
   timeout: ["The call ran out of time.", "Raise the tool's limit, or have long commands run in the background."],

@@ -17,7 +17,7 @@ test("stats --logs names the causes, ranks by slips, and says when toolmend woul
     ...times(300, bash("ls")),
     ...times(9, bash("npm test", "1 failed\n\nCommand exited with code 1")),
     ...times(3, { ...EDIT, error: "Could not find the exact text in a." }),
-    { name: "read", args: { file: "a" }, objection: "arguments" },
+    { name: "read", args: { arguments: { path: "a" } }, objection: "arguments" },
   ]);
   const stats = await cli(["stats", "--logs", log]);
   expect(stats.stdout).toMatch(/edit +3 +100% +100%.*read +1 .*bash +309 +0% +2.9%/s);

@@ -80,7 +80,7 @@ test("stats --logs judges every call of six agents, says what would have been sa
       "  1 case of silent damage caught",
       "  1 run ended by a leaked call (1 recovered)",
       "",
-      "toolmend would have saved 3 turns (about 90,000 tokens) in 6 calls.",
+      "toolmend would have saved 2 turns (about 60,000 tokens) in 6 calls.",
       "To turn it on:",
       "  toolmend run -- pi\n",
     ].join("\n"),

@@ -66,6 +66,7 @@ test("the proxy exports its counts, and no argument values", async () => {
     ],
     "toolmend.repairs": [{ ...common, "toolmend.rule": "parse-number" }],
     "toolmend.problems": [{ "toolmend.problem": "wrong-type" }],
+    "toolmend.failures": [{ ...common, "toolmend.cause": "invalid-call" }],
   });
 });
 
@@ -94,6 +95,23 @@ test("the gateway exports its calls, its retries and their tokens", async () => 
     "toolmend.prompt.tokens": [{ "gen_ai.request.model": "m1", n: expect.any(Number) }],
   });
   expect(String(body)).not.toMatch(new RegExp(`${API_KEY}|a\\.md|mcp\\.method`));
+});
+
+test("the gateway exports its failed replies", async () => {
+  const { requests, endpoint } = await receiver();
+  const model = await startModel("chat", [{ text: "" }, { calls: [VALID] }]);
+  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" };
+  const { child, output, closed } = start(
+    [process.execPath, CLI, "gateway", "--upstream", model.url, "--listen", "0"],
+    { env },
+  );
+  await askClient("chat", { url: await until(() => /http:\S+/.exec(output.stderr)?.[0]) }, {});
+  child.kill();
+  await closed;
+  expect(metricsIn(requests.at(-1).body).points).toMatchObject({
+    "toolmend.failed_replies": [{ "toolmend.cause": "empty", "toolmend.rescued": "true", n: 1 }],
+    "toolmend.retries": [{ "toolmend.cause": "empty", n: 1 }],
+  });
 });
 
 test("a program exports protobuf as it ends, unless the SDK is disabled", async () => {

@@ -103,6 +103,7 @@ export function nextSteps(source: Source, filter: Filter, pair: PairStats): Next
     // `correct` would take the id of a log's call for that of another call, in the user's own store.
     ...(entries.length === 0 && !fromLogs ? correctionSteps(stored, pair, source) : []),
     ...adviseAuthors(stored, () => checkedCalls(reader, scope))
+      .filter(({ evidence }) => evidence >= RARE_SHARE * pair.slips)
       .slice(0, entries.length > 0 ? 1 : MAX_ADVICE)
       .map(({ text }): NextStep => ({ kind: "author", text: `${text}.` })),
   ];

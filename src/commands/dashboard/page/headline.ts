@@ -59,7 +59,8 @@ export function headlineView(overview: Overview): Child[] {
   const kind = reason?.kind === "rule" ? "repair" : reason?.kind === "problem" ? "problem" : "cause";
   const failing = failingMost(models);
   // The lead is about slips, which a model's other failures may dwarf.
-  const failsMore = failing && subject?.slipRate !== 0 && failing.lowestFailureRate > (models[0]?.slipRate ?? 0);
+  const failsMore =
+    failing !== undefined && subject?.slipRate !== 0 && failing.lowestFailureRate > 2 * (models[0]?.slipRate ?? 0);
   const remarks = [
     reason &&
       `Its usual ${kind} is \`${reason.name}\`: ${reason.description.replace(/^./, (first) => first.toLowerCase())}`,
@@ -72,7 +73,8 @@ export function headlineView(overview: Overview): Child[] {
     ...notes,
   ].filter(Boolean);
   return [
-    html("p", { class: "lead" }, ...text, ...(failsMore ? [" ", ...failuresOf(failing)] : [])),
+    html("p", { class: "lead" }, ...text),
     remarks.length > 0 && muted(...prose(remarks.join(" "))),
+    failsMore && html("p", {}, ...failuresOf(failing)),
   ];
 }

@@ -89,7 +89,7 @@ function drawChart({ step, points }: Timeline, width: number): { marks: SVGEleme
         class: "errors",
         cx: x(point.slot),
         cy: y(share(point.failed, point.calls)),
-        r: Math.min(4, Math.max(2, bar / 2)),
+        r: Math.min(4, Math.max(3, bar / 2)),
       }),
     );
   });
