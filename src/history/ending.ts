@@ -112,7 +112,8 @@ export function causeOfFailure(call: Call, text: string, wordings: Wordings<RegE
   if (wordings.declined.test(start)) return "denied";
   if (REFUSED_CALL.test(start)) return "invalid-call";
   if (runsCommand(call, text)) return causeOfCommand(text, wordings);
-  // What follows the first line may quote the file or the edit.
-  const [firstLine = ""] = start.split("\n", 1);
-  return firstMatch(TOOL_COMPLAINTS, firstLine) ?? "other";
+  const hasExitCode = failingExitCode(text) !== undefined;
+  // What follows the first line may quote the file or the edit. A patch that ran as a command has a header before it.
+  const [firstLine = ""] = (hasExitCode ? start.replace(/^.*?^Output:\s*/ms, "") : start).split("\n", 1);
+  return firstMatch(TOOL_COMPLAINTS, firstLine) ?? (hasExitCode ? "command-failed" : "other");
 }

@@ -83,6 +83,12 @@ test.each(TOOL_ERRORS.map(([cause, text, name = "edit"]) => [cause, text, name])
   },
 );
 
+test("a patch that ran as a command is judged by what follows the header", () => {
+  const patch = "*** Begin Patch\n*** Update File: a.ts\n*** End Patch";
+  const text = "Exit code: 1\nOutput:\nFailed to find expected lines in a.ts";
+  expect(causeOf("shell", text, { command: ["apply_patch", patch] })).toBe("edit-mismatch");
+});
+
 test("a file that tells of such errors is no failure", () => {
   for (const [, text] of TOOL_ERRORS) {
     const result = { text: `# Errors\n${text}`, isError: undefined };

@@ -22,6 +22,7 @@ export const codex: Agent = {
     failure: [/unsupported (?:custom tool )?call/, /apply_patch verification failed/],
     causes: {
       denied: [/aborted(?: by user|$)|(?:exec command|patch) rejected|.*\bRejected\("|approval policy is /],
+      "edit-mismatch": [/apply_patch verification failed: (?:Error: )?Failed to find /],
       "file-not-found": [/(?:exec_command failed|execution error).*No such file or directory/],
     },
     cancelled: [/aborted by user/],
