@@ -17,10 +17,12 @@ async function capture({ origin }, dialect, stream, reply, logprobs) {
     captures.push({ server: name, dialect, stream, reply, logprobs, status, type: headers.get("content-type"), body });
     return response;
   }
-  // Many of these replies make the client throw.
-  await ask(dialect, { origin, fetch: recording }, PROMPTS[reply] ?? cueFor(reply), { stream, logprobs }).catch(
-    () => {},
-  );
+  const count = captures.length;
+  const prompt = PROMPTS[reply] ?? cueFor(reply);
+  await ask(dialect, { origin, fetch: recording }, prompt, { stream, logprobs }).catch((error) => {
+    // Many of these replies make the client throw.
+    if (captures.length === count) throw error;
+  });
 }
 
 const forms = dialects.flatMap((dialect) => [false, true].map((stream) => [dialect, stream]));

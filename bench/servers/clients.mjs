@@ -13,7 +13,16 @@ const read = { name: "read", description: "Read a file", parameters };
 const tools = [{ type: "function", function: read }];
 const LIMIT = 60;
 
-const settings = (baseURL, fetch) => ({ baseURL, fetch, apiKey: "none", maxRetries: 0, timeout: 30_000 });
+// llama.cpp closes a connection after a stream, which could fail the next request.
+const defaultHeaders = { connection: "close" };
+const settings = (baseURL, fetch) => ({
+  baseURL,
+  fetch,
+  defaultHeaders,
+  apiKey: "none",
+  maxRetries: 0,
+  timeout: 30_000,
+});
 const joined = (parts, key) => parts.map((part) => part[key] ?? "").join("");
 
 async function listOf(reply, isStreamed) {
