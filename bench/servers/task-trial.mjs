@@ -15,7 +15,7 @@ const server = await startServer(name, join(folder, "server"), script, { window:
 
 const { files, env, args } = start(server.origin, "puppet");
 writeHome(folder, files);
-const command = [programOf(agent), ...args.map((word) => (word === TASK ? cueFor("task") : word))];
+const command = [programOf(agent), ...args.map((word) => (word === TASK ? `${TASK} ${cueFor("task")}` : word))];
 await runProgram(way === "run" ? [process.execPath, CLI, "run", "--", ...command] : command, folder, env);
 console.log(STEPS.filter((step) => existsSync(join(projectIn(folder), step))).length);
 await server.stop();
