@@ -7,7 +7,11 @@ import { cueFor, FAULTS_SCRIPT } from "./scripts.mjs";
 
 const [name, folder] = process.argv.slice(2);
 const { dialects, hasGrammar } = SERVERS[name];
-const PROMPTS = { retried: "[toolmend]", overflow: `${cueFor("valid")} ${"0123456789".repeat(6000)}` };
+const PROMPTS = {
+  retried: "[toolmend]",
+  nameless: cueFor("valid"),
+  overflow: `${cueFor("valid")} ${"0123456789".repeat(6000)}`,
+};
 const captures = [];
 
 async function capture({ origin }, dialect, stream, reply, logprobs) {
@@ -18,8 +22,9 @@ async function capture({ origin }, dialect, stream, reply, logprobs) {
     return response;
   }
   const count = captures.length;
+  const hosted = reply === "nameless" ? [{ type: "web_search" }] : undefined;
   const prompt = PROMPTS[reply] ?? cueFor(reply);
-  await ask(dialect, { origin, fetch: recording }, prompt, { stream, logprobs }).catch((error) => {
+  await ask(dialect, { origin, fetch: recording }, prompt, { stream, logprobs, hosted }).catch((error) => {
     // Many of these replies make the client throw.
     if (captures.length === count) throw error;
   });
@@ -31,6 +36,7 @@ for (const [dialect, stream] of forms) {
   for (const reply of ["valid", "link", "leak", "empty", "retried", "overflow", ...(hasGrammar ? [] : ["comma"])])
     await capture(server, dialect, stream, reply);
   if (!hasGrammar && ["chat", "ollama"].includes(dialect)) await capture(server, dialect, stream, "comma", true);
+  if (!hasGrammar && dialect === "responses") await capture(server, dialect, stream, "nameless");
 }
 await server.stop();
 

@@ -40,8 +40,14 @@ const CLIENTS = {
     return { text: content ?? "", calls: tool_calls.map(({ function: fn }) => [fn.name, JSON.parse(fn.arguments)]) };
   },
   // Like Codex, this goes by the closing event of each item. The SDK's stream helper cannot read llama.cpp's events.
-  async responses(origin, fetch, input, common) {
-    const body = { ...common, input, tools: [{ type: "function", ...read }], store: false, max_output_tokens: LIMIT };
+  async responses(origin, fetch, input, { hosted = [], ...common }) {
+    const body = {
+      ...common,
+      input,
+      tools: [{ type: "function", ...read }, ...hosted],
+      store: false,
+      max_output_tokens: LIMIT,
+    };
     const events = await listOf(await new OpenAI(settings(`${origin}/v1`, fetch)).responses.create(body), body.stream);
     const ofType = (wanted, list) => list.filter(({ type }) => type === wanted);
     if (body.stream && ofType("response.completed", events).length !== 1) throw new Error("the reply has no end");

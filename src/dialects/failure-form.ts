@@ -28,6 +28,8 @@ export interface StandIn {
 export interface RequestFix {
   /** What the server must have said. Without one, the request is wrong for any server. */
   complaint?: RegExp;
+  /** For a request that the server takes and gets wrong: what in a faulty turn shows that. No refusal calls for it. */
+  sign?(turn: { hasNamelessTools?: boolean }): boolean;
   /** Changes the body, and returns whether there was anything to change. */
   apply(body: JsonObject): boolean;
 }

@@ -33,6 +33,8 @@ export interface Turn {
   stopFault?: "missing" | "denies-calls" | undefined;
   /** The reply says that the server does not keep it. */
   isUnstored?: boolean;
+  /** The server has taken a tool that only a provider can run for a function with no name. */
+  hasNamelessTools?: boolean;
   /** It has signed or encrypted reasoning, which is bound to the calls that follow it. */
   isSigned: boolean;
   /** It asks the client for something that a hidden turn could not answer. */

@@ -7,7 +7,7 @@ import { firstRefused, mendedCall } from "../pipeline/checked-turn.js";
 import type { Attempt } from "./attempt.js";
 import { turnWith } from "./attempt.js";
 import type { PendingRequest } from "./pending-request.js";
-import { makeFixes } from "./remedies/refused.js";
+import { makeFixes, withFixesShownBy } from "./remedies/refused.js";
 
 const NOT_RUN =
   "This call was not run, because another call in the same reply was faulty. None of them ran. Send them all again.";
@@ -73,6 +73,7 @@ export function nextRequest(last: HiddenRequest, failed: Attempt, request: Pendi
   const { dialect, server } = request;
   const { tokens, withoutStream } = dialect.failures;
   let body = withWhatWentWrong(last.body, failed, request);
+  server.fixes = withFixesShownBy(failed.signs.turn, dialect, server.fixes);
   makeFixes(dialect, body, server.fixes);
   // The call can then be had even from a model that makes the same slip again.
   if (server.isOllama && tokens) body = tokens.askFor(body);

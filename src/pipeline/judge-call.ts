@@ -88,7 +88,7 @@ export function judgeCall(wire: WireCall, offer: Offer, circumstances: Circumsta
   const tool = match?.tool;
   if (wire.isFreeText || (tool && tool.definition.inputSchema === undefined))
     return { call, tool, verdict: unchecked(call, "the tool has no schema") };
-  if (!tool && (hasHiddenTools || toolbox.isEmpty))
+  if (!tool && ((hasHiddenTools && wire.name !== "") || toolbox.isEmpty))
     return { call, tool, verdict: unchecked(call, "the request does not list this tool") };
 
   if (circumstances.cutOff === "last") call.arguments = asCutOff(call.arguments, tool);

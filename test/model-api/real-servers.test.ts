@@ -12,8 +12,8 @@ const FORMS = CAPTURES.filter(({ reply }) => reply === "valid");
 const callTo = (path) => [["read", { path }]];
 
 /** The server answers with `first`, and with `next` once it is asked again. */
-function replay({ server, dialect, stream }, first, { next = "retried", ...options } = {}) {
-  const [sent, received, warnings] = [[], [], []];
+function replay({ server, dialect, stream }, first, { next = "retried", hosted, ...options } = {}) {
+  const [requests, sent, received, warnings] = [[], [], [], []];
   async function upstream(_input, init) {
     if (init.method !== "POST") return new Response(null, { status: 404 });
     const asked = JSON.parse(init.body);
@@ -24,6 +24,7 @@ function replay({ server, dialect, stream }, first, { next = "retried", ...optio
         one.stream === (asked.stream ?? dialect === "ollama") &&
         (asked.logprobs || !one.logprobs),
     );
+    requests.push(asked);
     sent.push(body);
     return new Response(body, { status, headers: { "content-type": type } });
   }
@@ -33,7 +34,8 @@ function replay({ server, dialect, stream }, first, { next = "retried", ...optio
     received.push(await response.clone().text());
     return response;
   }
-  return { answer: ask(dialect, { origin: "http://127.0.0.1", fetch }, "go", { stream }), sent, received, warnings };
+  const askAgain = () => ask(dialect, { origin: "http://127.0.0.1", fetch }, "go", { stream, hosted });
+  return { answer: askAgain(), askAgain, requests, sent, received, warnings };
 }
 
 describe.each(FORMS)("$server, $dialect, stream $stream", (form) => {
@@ -88,3 +90,19 @@ test.each(CAPTURES.filter(({ logprobs }) => logprobs))(
     expect(received[0]).not.toContain('"logprob"');
   },
 );
+
+describe.each(CAPTURES.filter(({ reply }) => reply === "nameless"))("a tool with no name, stream $stream", (form) => {
+  const hosted = [{ type: "web_search" }, { type: "tool_search", execution: "client" }];
+
+  test.each([
+    ["is left out once it has cost a call its name", "nameless", {}, [3, 1, 1]],
+    ["stays in observe mode", "nameless", { mode: "observe" }, [3, 3]],
+    ["stays while calls keep their names", "valid", {}, [3, 3]],
+    ["stays for a server that does not take it for a function", "empty", {}, [3, 3, 3]],
+  ])("%s", async (_, first, options, counts) => {
+    const { answer, askAgain, requests } = replay(form, first, { hosted, ...options });
+    await answer;
+    await askAgain();
+    expect(requests.map(({ tools }) => tools.length)).toEqual(counts);
+  });
+});

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../json/values.js";
 import { asObject, objectsIn } from "../../json/values.js";
-import type { FailureForm, StandIn } from "../failure-form.js";
+import type { FailureForm, RequestFix, StandIn } from "../failure-form.js";
 import { newId, readError, withoutError } from "../failure-form.js";
 import { functionSchemaPlaces, requiresCall, unstreamed } from "../fields.js";
 import { responsesCall, responsesItems } from "./calls.js";
@@ -12,6 +12,18 @@ const HARMLESS_TOOL =
 function isHarmless({ type, environment }: JsonObject): boolean {
   return type === "shell" ? (asObject(environment).type ?? "local") === "local" : HARMLESS_TOOL.test(String(type));
 }
+
+/** Ollama cannot run a tool such as `web_search`, and its parser finds that tool's empty name in every call. */
+const dropNamelessTools: RequestFix = {
+  sign: ({ hasNamelessTools }) => hasNamelessTools === true,
+  apply(body) {
+    const tools = objectsIn(body.tools);
+    const named = tools.filter(({ name }) => name);
+    if (named.length === tools.length) return false;
+    body.tools = named;
+    return true;
+  },
+};
 
 export function completedResponse(
   output: JsonObject[],
@@ -53,4 +65,5 @@ export const responsesFailures: FailureForm = {
     call_id: id,
     output,
   }),
+  fixes: [dropNamelessTools],
 };

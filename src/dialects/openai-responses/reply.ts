@@ -48,6 +48,7 @@ export function responsesReply(items: JsonObject[], response: JsonObject | undef
       }),
     stop: response && stopOf(response, items),
     isSigned: items.some(isSealed),
+    hasNamelessTools: objectsIn(response?.tools).some(({ name }) => name === ""),
     isUnstored: response?.store === false,
     hasForeignItems: items.some(({ type, execution }) => !REPLAYABLE.has(String(type)) && execution !== "server"),
     addedTools: toolSpecsIn(items.flatMap(toolsAddedBy)),

@@ -1,6 +1,6 @@
 // What is wrong with a request for any server, though only some refuse it.
 import type { RequestFix } from "../../dialects/failure-form.js";
-import type { Dialect } from "../../dialects/types.js";
+import type { Dialect, Turn } from "../../dialects/types.js";
 import type { PastCall, Step } from "../../history/types.js";
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, isEmpty, isObject, objectsIn } from "../../json/values.js";
@@ -104,6 +104,11 @@ function fixesFor(dialect: Dialect): RequestFix[] {
   ];
 }
 
+/** The `known` fixes, and those that a faulty turn shows to be needed. */
+export function withFixesShownBy(turn: Turn, dialect: Dialect, known: ReadonlySet<number>): ReadonlySet<number> {
+  return new Set([...known, ...fixesFor(dialect).flatMap((fix, place) => (fix.sign?.(turn) ? place : []))]);
+}
+
 /**
  * Makes the fixes that are `known` to be needed, and those that a server's complaint calls for. Returns the places in
  * the list of those that changed the body.
@@ -115,7 +120,8 @@ export function makeFixes(
   complaint?: string,
 ): number[] {
   return fixesFor(dialect).flatMap((fix, place) => {
-    const isCalledFor = complaint !== undefined && (fix.complaint?.test(complaint.slice(0, COMPLAINT_LENGTH)) ?? true);
+    const isCalledFor =
+      complaint !== undefined && !fix.sign && (fix.complaint?.test(complaint.slice(0, COMPLAINT_LENGTH)) ?? true);
     return (known.has(place) || isCalledFor) && fix.apply(body) ? place : [];
   });
 }
