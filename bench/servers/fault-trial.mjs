@@ -16,7 +16,9 @@ const server = await startServer(name, folder, FAULTS_SCRIPT);
 async function behindGateway(work) {
   const args = [CLI, "gateway", "--upstream", `${server.origin}/v1`, "--listen", "0"];
   const gateway = spawn(process.execPath, args, { env: { HOME: folder }, stdio: ["ignore", "ignore", "pipe"] });
-  const [origin] = /http:\S+/.exec(await once(gateway.stderr, "data"));
+  const said = String(await once(gateway.stderr, "data"));
+  const [, origin] = /listening on (\S+)/.exec(said) ?? [];
+  if (!origin) throw new Error(`the gateway did not start: ${said}`);
   return work({ origin }).finally(() => gateway.kill());
 }
 
