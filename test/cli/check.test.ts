@@ -132,7 +132,12 @@ describe("findings", () => {
     ["empty replies", { text: "" }],
     ["parse errors", { status: 500, error: "Failed to parse input at pos 12: <tool_call>" }],
   ])("%s", async (_name, reply) => {
-    expect(await resultOf(spoiling(() => reply))).toMatchObject({ alone: WITHOUT_CALLS, codes: ["calls-swallowed"] });
+    const model = (body) => (/\[toolmend]/.test(body.messages.at(-1).content) ? perfect : spoiling(() => reply))(body);
+    expect(await resultOf(model)).toMatchObject({
+      alone: WITHOUT_CALLS,
+      withToolmend: ALL,
+      codes: ["calls-swallowed"],
+    });
   });
 
   test("a stream that drops calls, but not one that does so once", async () => {
@@ -192,6 +197,11 @@ describe("errors", () => {
     );
     await expectLine(check(server, ["--model", "m", "typo"]), /no model typo .*it lists m/);
     expect(server.requests).toHaveLength(2);
+  });
+
+  test("a model that will not load is not called unknown", async () => {
+    const server = await startServer(() => ({ status: 500, error: "out of memory" }));
+    await expectLine(check(server, ["--model", "other"]), /gave no .* for the model other \(500: out of memory\)/);
   });
 
   test("several models, or none", async () => {

@@ -2,7 +2,8 @@ import { openaiChatDialect } from "../../dialects/openai-chat/dialect.js";
 import type { JsonObject } from "../../json/values.js";
 import { findLeak } from "../../leaks/find-leak.js";
 import type { LeakPolicy } from "../../leaks/scanning/scanner.js";
-import type { Answer, Chat, Failed, Spoken } from "./chat.js";
+import { isParseError } from "../../model-api/remedies/unparsed.js";
+import type { Answer, Chat, Spoken } from "./chat.js";
 import type { Task } from "./tasks.js";
 import { definitionsOf } from "./tools.js";
 import { Workplace } from "./workplace.js";
@@ -42,10 +43,6 @@ export function leakIn(answer: Answer | undefined, { kit }: Task): LeakPolicy | 
   return (["marked", "all"] as const).find((policy) => findLeak(answer, { policy, toolNames, isTool }));
 }
 
-function endingOfFailure({ complaint }: Failed): Ending {
-  return /pars|tool_use_failed|syntax error/i.test(complaint) ? "unparsed call" : "server error";
-}
-
 function endingInWords(spoken: Spoken, task: Task, hasCalled: boolean, workplace: Workplace): Ending {
   if (leakIn(spoken, task)) return "call as text";
   const isBlank = spoken.text.trim() === "";
@@ -65,7 +62,7 @@ export async function attempt(task: Task, chat: Chat): Promise<Attempt> {
   while (answers.length < (task.steps ?? 1) + SPARE_REPLIES) {
     const answer = await chat.ask(request);
     answers.push(answer);
-    if (!answer.turn) return end(endingOfFailure(answer));
+    if (!answer.turn) return end(isParseError(answer) ? "unparsed call" : "server error");
     if (answer.turn.calls.length === 0) return end(endingInWords(answer, task, answers.length > 1, workplace));
 
     const calls = answer.turn.calls.map((call, index) => ({

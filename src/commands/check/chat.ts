@@ -1,3 +1,4 @@
+import type { ServerError } from "../../dialects/failure-form.js";
 import { openaiChatDialect as dialect } from "../../dialects/openai-chat/dialect.js";
 import { saidIn } from "../../dialects/slots.js";
 import type { ModelReply, Turn } from "../../dialects/types.js";
@@ -15,10 +16,9 @@ export interface Spoken extends Said {
 }
 
 /** The server gave an error, or something that is no reply. */
-export interface Failed {
+export interface Failed extends ServerError {
   status: number;
   complaint: string;
-  body: unknown;
   turn?: undefined;
 }
 
@@ -61,7 +61,8 @@ export class Chat {
     const text = await response.text();
     const reply = response.ok ? readReply(text, response.headers.get("content-type")) : undefined;
     const turn = reply?.turns[0];
-    if (!turn) return { status: response.status, complaint: complaintIn(text), body: tryParseJson(text) };
-    return { turn, ...saidIn(turn.slots), promptTokens: reply.promptTokens };
+    if (turn) return { turn, ...saidIn(turn.slots), promptTokens: reply.promptTokens };
+    const error = dialect.failures.errorIn(asObject(tryParseJson(text))) ?? { words: text, message: text };
+    return { ...error, status: response.status, complaint: complaintIn(text) };
   }
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { asCount } from "../../dialects/fields.js";
 import { readModelList } from "../../dialects/model-list.js";
-import { asObject, objectsIn } from "../../json/values.js";
+import { isOverflow } from "../../model-api/remedies/overflow.js";
 import { plural } from "../../text/display.js";
 import { firstRequest } from "./attempt.js";
 import type { Answer } from "./chat.js";
@@ -77,11 +76,9 @@ export async function findDroppingStream({ chat }: Greeted, trials: Trial[]): Pr
 }
 
 async function statedWindow(server: Server, model: string): Promise<number | undefined> {
-  const listed = readModelList(await server.get("models"))(model);
-  if (listed) return listed;
+  const windowAt = async (path: string): Promise<number | undefined> => readModelList(await server.get(path))(model);
   // Ollama tells only of the models that it has loaded.
-  const loaded = objectsIn(asObject(await server.get("../api/ps")).models);
-  return asCount(loaded.find(({ name }) => name === model || name === `${model}:latest`)?.context_length);
+  return (await windowAt("models")) ?? windowAt("../api/ps");
 }
 
 /** Sends more words than a small window holds. They start anew each time, so that no cache can shrink their count. */
@@ -89,10 +86,7 @@ async function signOfSmallWindow({ chat, greeting }: Greeted): Promise<string | 
   const content = `${randomUUID()}${" and so on".repeat(SMALLEST_USEFUL_WINDOW / 3)}\n${GREETING.messages[0]?.content}`;
   const answer = await chat.ask({ messages: [{ role: "user", content }] });
   const sent = `a prompt of about ${SMALLEST_USEFUL_WINDOW} tokens`;
-  if (!answer.turn)
-    return /context|too long/i.test(answer.complaint)
-      ? `The server refuses ${sent}: "${answer.complaint}".`
-      : undefined;
+  if (!answer.turn) return isOverflow(answer) ? `The server refuses ${sent}: "${answer.complaint}".` : undefined;
   const kept = answer.promptTokens ?? 0;
   const wasCut =
     kept > Math.max(SMALLEST_REAL_WINDOW, greeting.promptTokens ?? 0) && kept < 0.8 * SMALLEST_USEFUL_WINDOW;

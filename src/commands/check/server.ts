@@ -85,8 +85,10 @@ export class Server {
 
     const models = await this.models();
     const said = `${greeting.status}: ${greeting.complaint}`;
+    // Ollama lists a model with its tag.
+    const isUnlisted = models.length > 0 && !models.includes(model) && !models.includes(`${model}:latest`);
     throw new Error(
-      models.length > 0 && !models.includes(model)
+      isUnlisted && greeting.status < 500
         ? `the server has no model ${model} (${said}); it lists ${nameList(models)}`
         : `${this.base.href} gave no Chat Completions reply for the model ${model} (${said})`,
     );
