@@ -5,9 +5,9 @@ function hasNothing({ turn, holdsMore }: Signs): boolean {
   return turn.calls.length === 0 && !holdsMore && saidIn(turn.slots).text.trim() === "";
 }
 
-/** The model may have had nothing to add, so it is not urged to call anything. */
+/** The model may have had nothing to add, or no tool that fits. Urged to call one, a small model calls a wrong one. */
 export const ARRIVED_EMPTY =
-  "Your last reply arrived empty. If it held a tool call, that call could not be read and was not run, so send it again. If not, give your answer.";
+  "Your last reply arrived empty. If it held a tool call, that call was malformed or named a tool that does not exist, and was not run. Send it again only if a tool on offer fits the request. If not, give your answer.";
 
 /** The model stopped by itself, and neither a call nor text arrived. Claude does so on purpose. */
 export const empty: Remedy = {
