@@ -18,10 +18,12 @@ const SECTIONS = [
   "replay",
   "logs",
 ];
+/** It downloads a model and takes long, so it runs only when it is named. */
+const ON_REQUEST = ["live"];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : SECTIONS;
-const unknown = chosen.find((name) => !SECTIONS.includes(name));
+const unknown = chosen.find((name) => ![...SECTIONS, ...ON_REQUEST].includes(name));
 if (unknown) {
-  console.error(`there is no section ${unknown}; choose from ${SECTIONS.join(", ")}`);
+  console.error(`there is no section ${unknown}; choose from ${[...SECTIONS, ...ON_REQUEST].join(", ")}`);
   process.exit(1);
 }
 

@@ -17,8 +17,8 @@ export const SERVERS = {
     install: "ollama=0.24.0=cpu*",
     bin: "ollama",
     origin: "http://127.0.0.1:11434",
-    start: (window) => ({ args: ["serve"], env: { OLLAMA_CONTEXT_LENGTH: window } }),
-    load: ["create", "puppet", "-f", "Modelfile"],
+    start: (_model, window) => ({ args: ["serve"], env: { OLLAMA_CONTEXT_LENGTH: window } }),
+    load: (model) => ["create", model, "-f", "Modelfile"],
     dialects: ["chat", "responses", "messages", "ollama"],
     faults: "number key link missing name comma quotes newline xml leak empty stubborn".split(" "),
   },
@@ -26,7 +26,9 @@ export const SERVERS = {
     install: "llama.cpp=9222=cpu*",
     bin: "llama-server",
     origin: "http://127.0.0.1:8080",
-    start: (window) => ({ args: ["-m", "puppet.gguf", "--jinja", "-c", window, "-np", 1, "-t", 1, "--temp", 0] }),
+    start: (model, window) => ({
+      args: ["-m", `${model}.gguf`, "--jinja", "-c", window, "-np", 1, "-t", 1, "--temp", 0],
+    }),
     dialects: ["chat", "responses", "messages"],
     // Its grammar rules out wrong names, keys, types and JSON.
     hasGrammar: true,
@@ -42,13 +44,13 @@ export function installServer(name) {
   execFileSync("micromamba", args);
 }
 
-/** Runs a script of this folder with no network but loopback, and gives the JSON that it prints. What it starts ends with it. */
+/** Runs a script, given from this folder, with no network but loopback, and gives the JSON that it prints. What it starts ends with it. */
 export function runIsolated(script, ...args) {
   const command = ["-pf", "--mount-proc", ...ISOLATED, process.execPath, local(`servers/${script}`), ...args];
   return JSON.parse(execFileSync("unshare", command, { stdio: "pipe", encoding: "utf8" }));
 }
 
-async function waitFor(origin) {
+export async function waitFor(origin) {
   for (let tries = 0; tries < 600; tries++) {
     if ((await fetch(`${origin}/v1/models`).catch(() => undefined))?.ok) return;
     await sleep(100);
@@ -56,18 +58,24 @@ async function waitFor(origin) {
   throw new Error(`nothing answers at ${origin}`);
 }
 
-/** Serves the model `puppet` with this script. `parser` names one of Ollama's own, in place of the template's. */
-export async function startServer(name, folder, script, { window = 4096, parser } = {}) {
+/** Serves the file `MODEL.gguf` of this folder, whose `Modelfile` is for Ollama. `run` gives the server's program a command. */
+export async function serve(name, folder, model, { window = 4096, flags = [] } = {}) {
   const { origin, start, load } = SERVERS[name];
+  const { args, env } = start(model, window);
+  const options = { cwd: folder, env: { HOME: folder, ...env }, stdio: "ignore" };
+  const server = spawn(programOf(name), [...args, ...flags], options);
+  const exited = once(server, "exit");
+  await waitFor(origin);
+  const run = (...words) => execFileSync(programOf(name), words, { ...options, stdio: "pipe", encoding: "utf8" });
+  if (load) run(...load(model));
+  return { origin, run, stop: () => server.kill() && exited };
+}
+
+/** Serves the model `puppet` with this script. `parser` names one of Ollama's own, in place of the template's. */
+export function startServer(name, folder, script, { window, parser } = {}) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "puppet.gguf"), puppetFor(script, textOf("template.jinja")));
   const ownParser = parser ? `RENDERER ${parser}\nPARSER ${parser}\n` : "";
   writeFileSync(join(folder, "Modelfile"), textOf("Modelfile") + ownParser);
-  const { args, env } = start(window);
-  const options = { cwd: folder, env: { HOME: folder, ...env }, stdio: "ignore" };
-  const server = spawn(programOf(name), args, options);
-  const exited = once(server, "exit");
-  await waitFor(origin);
-  if (load) execFileSync(programOf(name), load, options);
-  return { origin, stop: () => server.kill() && exited };
+  return serve(name, folder, "puppet", { window });
 }
