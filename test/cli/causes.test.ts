@@ -226,3 +226,25 @@ test("a handoff has the open problems only, the newest first, and takes a folder
   expect(failing).toContain("parser::commas");
   expect(stdout.match(/accept trailing commas/g)).toHaveLength(1);
 });
+
+test("a command that Gemini CLI marks as a success has failed if its exit code says so", async () => {
+  const call = (id, output) => {
+    const name = "run_shell_command";
+    const response = { output: `Output: ${output}\nProcess Group PGID: 7` };
+    return {
+      id,
+      name,
+      args: { command: "cat a" },
+      status: "success",
+      result: [{ functionResponse: { name, response } }],
+    };
+  };
+  const toolCalls = [
+    call("1", "cat: a: No such file or directory\nExit Code: 1"),
+    call("2", "a log\nExit Code: 1\nits end"),
+  ];
+  const log = tempFile("chat.json", { projectHash: "p", messages: [{ id: "m", type: "gemini", toolCalls }] });
+  expect((await cliJson(["stats", "--logs", log])).pairs).toMatchObject([
+    { failed: 1, causes: { "file-not-found": 1 } },
+  ]);
+});

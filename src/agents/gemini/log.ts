@@ -1,14 +1,18 @@
 import { contentText } from "../../dialects/fields.js";
 import { geminiResponse } from "../../dialects/gemini/calls.js";
+import { EDGE } from "../../history/ending.js";
 import { asObject, asString, isEmpty, isObject, type JsonObject, objectsIn } from "../../json/values.js";
 import type { LogState } from "../../logs/state/log-state.js";
 
 const ENDED = ["success", "error", "cancelled"];
+/** Among the lines that follow a command's output. */
+const FAILED_COMMAND = /^Exit Code: [1-9]\d*\n(?:Signal|Background PIDs|Process Group PGID): /m;
 
-/** What a `functionResponse` says. The CLI puts every failure under `error`. */
-export function answerIn({ response }: JsonObject): { isError: boolean; content: unknown } {
+/** What a `functionResponse` says. The CLI puts a failure under `error`, unless it is a command's. */
+export function answerIn({ name, response }: JsonObject): { isError: boolean; content: unknown } {
   const { error, output } = asObject(response);
-  return { isError: error !== undefined, content: error ?? output ?? response };
+  const hasFailedCommand = name === "run_shell_command" && FAILED_COMMAND.test(String(output).slice(-EDGE));
+  return { isError: error !== undefined || hasFailedCommand, content: error ?? output ?? response };
 }
 
 /** Gemini CLI adds this flag to every schema, so it is no mistake of the model's. */
