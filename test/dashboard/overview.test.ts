@@ -49,7 +49,7 @@ browserTest(
     await until(async () => (await texts("#heat-map tbody th")).length === 30);
     await page.locator("#models .row").first().click();
     await until(async () => (await text("select[name=tool] option")) === "All tool2");
-    expect(await text("#chips")).toBe("Model mostly ✕");
+    expect(await text("#chips .chip")).toBe("Model mostly ✕");
   },
 );
 
