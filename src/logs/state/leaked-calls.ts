@@ -1,3 +1,4 @@
+import { isCopied, spellingsOfLeak } from "../../leaks/echo.js";
 import type { Said } from "../../leaks/find-leak.js";
 import { asRecovered, findLeak, unreadableCall } from "../../leaks/find-leak.js";
 import type { LeakedCall } from "../../leaks/reading/call-run.js";
@@ -8,7 +9,7 @@ import type { MendResult } from "../../mender/types.js";
 import type { LoggedCall, ToolList } from "./types.js";
 
 /** The marked calls that a logged reply ends in. None of them ran, since nothing took them for calls. */
-export function leakedCallsIn(said: Said, offered: ToolList | undefined): LoggedCall[] {
+export function leakedCallsIn(said: Said, offered: ToolList | undefined, results: readonly string[]): LoggedCall[] {
   if (!/[<[]|commentary|invoke name=/.test(said.text.trim() === "" ? said.reasoning : said.text)) return [];
   const toolNames = new Set(offered?.tools.map(({ name }) => name));
   const leak = findLeak(said, {
@@ -16,7 +17,7 @@ export function leakedCallsIn(said: Said, offered: ToolList | undefined): Logged
     toolNames,
     isTool: (name) => offered?.isComplete !== true || toolNames.has(name),
   });
-  if (!leak) return [];
+  if (!leak || isCopied(spellingsOfLeak(leak), results)) return [];
   const failure = { status: "failed", error: "the call came as text, and was never run" } as const;
   if (leak.fault)
     return [

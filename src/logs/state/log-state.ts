@@ -14,6 +14,8 @@ import { WaitingEntries } from "./waiting.js";
 
 /** Below this a time is in seconds. */
 const YEAR_1973 = 1e11;
+const KEPT_RESULTS = 16;
+const LONGEST_KEPT_RESULT = 256 * 1024;
 
 /** Reads one record into the log. Returns false for a record of another format. */
 export type Reader = (record: JsonObject, log: LogState) => boolean;
@@ -70,6 +72,8 @@ export class LogState {
   #replyId: unknown;
   #loggedTime: number | undefined;
   #isReplyBlank = true;
+  /** Markup that stands in one of these is an echo, and no call. */
+  #lastResults: string[] = [];
   /** It waits for what follows, which shows whether it ended the run. */
   #failure: Omit<LoggedFailure, "endedRun"> | undefined;
 
@@ -174,7 +178,7 @@ export class LogState {
   /** A whole reply with no real call, which may have leaked some as text. `id` is that of its message. */
   said(said: Said, repetition: Repetition, id?: string): void {
     if (said.text.trim() !== "") this.#isReplyBlank = false;
-    for (const call of leakedCallsIn(said, this.offered)) this.call({ ...call, id }, repetition);
+    for (const call of leakedCallsIn(said, this.offered, this.#lastResults)) this.call({ ...call, id }, repetition);
   }
 
   /** The reply has finished by itself. With no text and no call, it has failed. */
@@ -209,6 +213,7 @@ export class LogState {
     const words = textIn(content);
     const isOfUnknownForm = words === "" && Array.isArray(content) && content.some(isUnknownPart);
     const result = { text: isOfUnknownForm ? JSON.stringify(content) : words, isError };
+    if (words.length <= LONGEST_KEPT_RESULT) this.#lastResults = [...this.#lastResults.slice(1 - KEPT_RESULTS), words];
     const answered = { name: call.name, arguments: call.arguments, result };
     const hasFailed = endingOf(answered, this.wordings)?.state === "failed";
     if (isError === undefined && !hasFailed && (isOfUnknownForm || content === undefined)) return;
