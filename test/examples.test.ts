@@ -12,9 +12,9 @@ import { pairs } from "./helpers/store.js";
 test("the demo shows both routes and the counts", async () => {
   const { stdout } = await run([process.execPath, "examples/demo.mjs"]);
   expect(stdout).toMatch(/direct +plan\.md: "Sow in June.*\n +toolmend notes\.md: .*plan\.md: "Sow in May/);
-  expect(stdout).toMatch(/demo-model +write_file +2 +100% +1 +1/);
+  expect(stdout).toMatch(/demo-model +write_file +2 +100% +50% +100% +1\n.*problems: missing 1/);
   expect(stdout).toMatch(/direct +Bash \{'command.*\n +toolmend bash \{"command":"npm test","timeout":60\}/);
-  expect(stdout).toMatch(/demo-model +bash +1 +100% +1/);
+  expect(stdout).toMatch(/demo-model +bash +1 +100% +0% +100% +1/);
 });
 
 test("the MCP client example repairs its call", async () => {
