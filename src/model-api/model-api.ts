@@ -125,6 +125,7 @@ export class ModelApi {
       terms,
       server,
       mayFix: this.#editor.mayFix(request),
+      sentAt: performance.now(),
       retriesLeft: this.options.retries ?? 1,
       prompt: this.#prompts.describe(dialect, sent, request, session),
     };

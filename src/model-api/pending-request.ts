@@ -35,6 +35,8 @@ export interface PendingRequest extends Pick<ModelRequest, "model" | "isStreamed
   server: ServerFacts;
   /** Whether we may change it after a refusal. */
   mayFix: boolean;
+  /** When it went upstream, by `performance.now`. */
+  sentAt: number;
   /** How many hidden requests may still be made for it. */
   retriesLeft: number;
 }

@@ -5,6 +5,7 @@ import type { TurnEdit } from "../dialects/types.js";
 import { endingOf } from "../history/ending.js";
 import type { Call } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
+import { abortsAfter } from "../net/deadline.js";
 import { lessonFor } from "../pipeline/awaited-retries.js";
 import type { CheckedCall } from "../pipeline/checked-turn.js";
 import { editOf, firstRefused, mendedCall } from "../pipeline/checked-turn.js";
@@ -41,12 +42,15 @@ export class Retries {
     if (!this.#mayFollow(first) || first.signs.turn.isSigned) return undefined;
 
     const [signal, original] = [deadline(), parseExactly(new TextDecoder().decode(request.body)) ?? {}];
+    const took = performance.now() - request.sentAt;
     let [hidden, last] = [{ body: original, path: request.path, isStreamed: request.isStreamed }, first];
     while (needsAnother(last) && this.#mayFollow(last)) {
       request.retriesLeft--;
       hidden = nextRequest(hidden, last, request);
       const text = writeJson(hidden.body);
-      const arrival = await this.upstream.ask({ ...hidden, text }, signal);
+      const patience = last.remedy?.patience?.(last.signs, took);
+      const ends = patience === undefined ? signal : AbortSignal.any([signal, abortsAfter(patience)]);
+      const arrival = await this.upstream.ask({ ...hidden, text }, ends);
       const { promptTokens = arrival?.reply ? Math.round(text.length / CHARACTERS_PER_TOKEN) : 0, outputTokens = 0 } =
         arrival?.reply ?? {};
       this.#count(last, promptTokens, outputTokens);

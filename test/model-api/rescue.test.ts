@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
-import { describe, expect, test } from "vitest";
-import { argsOf, FORMS, setUp, textOf, WAYS } from "../helpers/model.js";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { argsOf, FORMS, inMemory, setUp, textOf, WAYS } from "../helpers/model.js";
 import { breaking, errorBody, errorEvent, failing, unfinished } from "../helpers/model-failures.js";
 import { chatChunk, DIALECTS, data, geminiChunk, render, toJson } from "../helpers/model-replies.js";
 import { call, HOPELESS, historyIn, VALID } from "../helpers/model-requests.js";
@@ -355,3 +355,32 @@ test.each([{ mode: "NONE" }, { mode: "ANY", allowedFunctionNames: ["write"] }])(
     expect(await textOf(post({ extra: { toolConfig: { functionCallingConfig } } }))).toBe(body);
   },
 );
+
+test.each([
+  [500, "error parsing tool call: raw='{\"a\":1]', err=invalid character ']' after object key:value pair"],
+  [500, "failed to parse XML: XML syntax error on line 3: unexpected EOF"],
+  [500, "failed to parse JSON: unexpected end of JSON input"],
+  [500, "tool 'ls' not found"],
+  [500, "Invalid diff: now finding less tool calls!"],
+  [500, "Unexpected empty grammar stack after accepting piece: <tool_call>"],
+  [500, "openai_harmony.HarmonyError: unexpected tokens remaining in message header"],
+  [400, "Parsing failed. The model generated output that could not be parsed."],
+  [400, "tool call validation failed: attempted to call tool 'ls' which was not in request.tools"],
+  [424, "Model produced invalid sequence as part of ToolUse."],
+])("a %i with %s is a call that could not be parsed", async (status, message) => {
+  const { ask } = await setUp({}, [failing(status, errorBody("chat", message, status)), GOOD]);
+  expect(argsOf(await ask())).toEqual([RIGHT]);
+});
+
+test("an Ollama that hangs after its parser's error does not hold that error up for long", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const hang = (signal) => new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+  const { post, sent } = inMemory({ dialect: "ollama", stream: false }, (count, { signal }) =>
+    count === 1 ? Response.json({ error: "XML syntax error on line 4" }, { status: 500 }) : hang(signal),
+  );
+  const response = post();
+  await vi.waitFor(() => expect(sent).toHaveLength(2));
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect((await response).status).toBe(500);
+});

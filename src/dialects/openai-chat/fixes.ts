@@ -7,7 +7,7 @@ const NINE_CHARACTERS = /^[a-z\d]{9}$/i;
 
 /** Kimi and DeepSeek, in thinking mode, want back the reasoning that many clients drop. */
 const addReasoning: RequestFix = {
-  complaint: /reasoning_content\W[^.]*\b(?:missing|required|must be passed)|missing[^.]*reasoning_content/i,
+  complaint: /reasoning_content\W[^.]*\b(?:missing|required|must be)|(?:missing|require|must)[^.]*reasoning_content/i,
   apply({ messages }) {
     const lacking = objectsIn(messages).filter(
       ({ role, reasoning_content }) => role === "assistant" && !reasoning_content,
@@ -20,7 +20,8 @@ const addReasoning: RequestFix = {
 
 /** Mistral's template lets only the model speak after a tool. */
 const speakAfterResults: RequestFix = {
-  complaint: /\buser\b.*\b(?:after|follow\w*)\b.*\btool\b|roles must alternate/i,
+  complaint:
+    /\buser\b.*\b(?:after|follow\w*)\b.*\btool\b|\btool\b.*\bfollowed by\b.*\b(?:user|assistant)\b|roles must alternate/i,
   apply(body) {
     const messages = objectsIn(body.messages);
     const fixed = messages.flatMap((message, index) =>
@@ -58,7 +59,7 @@ const shortenIds: RequestFix = {
 
 /** LM Studio and llama.cpp know only the words. With one tool on offer, `required` means the same. */
 const offerChosenToolAlone: RequestFix = {
-  complaint: /tool_choice/i,
+  complaint: /tool.choice/i,
   apply(body) {
     const { name } = asObject(asObject(body.tool_choice).function);
     const chosen = objectsIn(body.tools).filter((tool) => asObject(tool.function).name === name);

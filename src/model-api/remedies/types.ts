@@ -45,6 +45,8 @@ export interface Remedy {
   generation?(signs: Signs): Generation | undefined;
   /** What the model is told. With nothing, the request is only sent again. */
   message(signs: Signs): string | undefined;
+  /** How long to wait for each hidden reply, given how long the first took. Both are in milliseconds. */
+  patience?(signs: Signs, took: number): number | undefined;
   /** Whether the hidden request asks for a stream. The default is as the client asked. */
   streams?(signs: Signs): boolean | undefined;
 }
