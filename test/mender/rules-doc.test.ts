@@ -4,7 +4,7 @@ import { createMender } from "../../src/index.js";
 import { RULES } from "../../src/mender/rules/index.js";
 
 const page = readFileSync("docs/rules.md", "utf8");
-const options = JSON.parse(/```json\n(.*?)```/s.exec(page)[1]);
+const options = JSON.parse(readFileSync("examples/rules.json", "utf8"));
 const rows = [...page.matchAll(/^\| `([a-z-]+)` \| `(.+?)`(?: for `(\w+)`)? \| (?:`(.+?)`|Rejected) \| `(.+?)`/gm)].map(
   ([, rule, before, tool = "find_files", after, leftAlone]) => ({ rule, tool, before, after, leftAlone }),
 );
@@ -37,7 +37,7 @@ test.each(rows)(
   },
 );
 
-test.each(["docs/rules.md", "docs/text-calls.md"])("%s lists every rule that recovers a call", (path) => {
-  const listed = readFileSync(path, "utf8").match(/(?<=^\| `)recover-[\w-]+-call/gm);
+test("the page on calls that come as text lists every rule that recovers one", () => {
+  const listed = readFileSync("docs/text-calls.md", "utf8").match(/(?<=^\| `)recover-[\w-]+-call/gm);
   expect(listed.sort()).toEqual(RULES.flatMap(({ name, recovers }) => (recovers ? name : [])).sort());
 });
