@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { chunked, inMemory, textOf } from "../helpers/model.js";
-import { DIALECTS, render, STOP_EVENT } from "../helpers/model-replies.js";
+import { errorEvent } from "../helpers/model-failures.js";
+import { DIALECTS, render, STOP_EVENT, streamTypeOf } from "../helpers/model-replies.js";
 import { call, HOPELESS, REPAIRABLE, VALID } from "../helpers/model-requests.js";
 
 const check = (property) => fc.assert(property, { seed: 20261225, numRuns: 40 });
@@ -122,4 +123,33 @@ describe.each(DIALECTS)("%s", (dialect) => {
       { lineEnd: "\n", start: "", sizes: [] },
       (length) => [...Array(length).keys()],
     ));
+
+  test("a stream that fails at any event ends in the second reply's call alone, or keeps its bytes", async () => {
+    const replies = [
+      { reasoning: "Let me see.", calls: [call("write", { path: "b", content: "c" }), REPAIRABLE] },
+      { reasoning: "Hm.", text: "Reading it.", calls: [REPAIRABLE] },
+      { text: '\n<tool_call>{"name":"write","arguments":{"path":"b","content":"c"}}</tool_call>' },
+    ];
+    let rescues = 0;
+    for (const events of replies.map((reply) => render(dialect, { ...reply, piece: 12 }, true)))
+      for (let length = 0; length <= events.findIndex((event) => STOP_EVENT.test(event)); length++)
+        for (const ending of ["", "Provider disconnected", "XML syntax error on line 1"]) {
+          const first = events.slice(0, length).join("") + (ending && errorEvent(dialect, ending));
+          const respond = (count, { body }) => {
+            const isStreamed = count === 1 || (JSON.parse(body).stream ?? dialect === "gemini");
+            const text = count === 1 ? first : [render(dialect, { calls: [VALID] }, isStreamed, 2)].flat().join("");
+            return new Response(text, {
+              headers: { "content-type": isStreamed ? streamTypeOf(dialect) : "application/json" },
+            });
+          };
+          const got = await textOf(inMemory({ dialect }, respond).post());
+          if (got === first) continue;
+          const headers = { "content-type": streamTypeOf(dialect) };
+          const answer = await inMemory({ dialect }, () => new Response(got, { headers })).askDirectly();
+          expect(answer.calls, first).toMatchObject([{ name: "read", args: { paths: ["a.md"] } }]);
+          expect("Reading it.".startsWith(answer.text.trim()), first).toBe(true);
+          rescues++;
+        }
+    expect(rescues).toBeGreaterThan(20);
+  });
 });
