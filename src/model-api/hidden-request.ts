@@ -23,6 +23,11 @@ export interface HiddenRequest {
 
 const signed = (message: string): string => `[toolmend] ${message}`;
 
+/** A small model may copy the words that we put into its history, which the user has never seen. */
+export function echoesOurWords(text: string): boolean {
+  return text.trim() === SAID_NOTHING || /^\s*[[<]toolmend[\]>]/.test(text);
+}
+
 /** Servers refuse a history in which arguments are no object, and Mistral one with an odd name. */
 function asTakenBack(call: CheckedCall): WireCall {
   const mended = mendedCall(call);

@@ -13,7 +13,7 @@ import { contentKey } from "../pipeline/receipts.js";
 import { parseExactly, writeJson } from "../syntax/exact-json.js";
 import type { Attempt } from "./attempt.js";
 import { attemptIn } from "./attempt.js";
-import { nextRequest } from "./hidden-request.js";
+import { echoesOurWords, nextRequest } from "./hidden-request.js";
 import type { PendingRequest } from "./pending-request.js";
 import type { Upstream } from "./upstream.js";
 
@@ -85,9 +85,10 @@ export class Retries {
     this.cost.retryTokens += promptTokens + outputTokens;
   }
 
-  #canStandIn({ checked: { turn, calls }, signs }: Attempt, body: JsonObject): boolean {
+  #canStandIn({ checked: { turn, calls }, signs, shownText }: Attempt, body: JsonObject): boolean {
     const { remedy, signs: before } = this.first;
     if (turn.stop !== "finished" || turn.hasForeignItems) return false;
+    if (calls.length === 0 && echoesOurWords(shownText)) return false;
     if (!remedy) return calls.length > 0 || signs.hasShownText;
     // Reasoning that a provider signs has to go back whole, and the client already has half of another.
     if (turn.isSigned && before.turn.stop !== "finished" && saidIn(before.turn.slots).reasoning !== "") return false;

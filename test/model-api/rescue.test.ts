@@ -72,6 +72,12 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     expect(failed).toMatchObject([{ cause: "empty", rescued: true, retries: 1, retryTokens: 15 }]);
   });
 
+  test.each(["(empty)", "<toolmend>\nYour last reply arrived empty."])("an echo of ours will not: %j", async (text) => {
+    const { ask, failed } = await watch(way, [{ text: " \n" }, { text }]);
+    expect((await ask()).text.trim()).toBe("");
+    expect(failed).toMatchObject([{ cause: "empty", rescued: false }]);
+  });
+
   const worked = { history: [{ ...VALID, result: "hello" }] };
   test.each([
     ["is empty too", {}, {}],
