@@ -5,6 +5,7 @@ import { onTestFinished } from "vitest";
 import { TASKS } from "../../src/commands/check/tasks.js";
 import { listen } from "../../src/net/loopback.js";
 
+const ANSWER_TO_ALL = "A suffix; 42; stock keeping unit.";
 const READS = {
   "read a file": [["read_file", { path: "port.txt" }]],
   "copy a file": [["read_file", { path: "motto.txt" }]],
@@ -27,7 +28,7 @@ export function perfect({ messages }) {
   const task = TASKS.find(({ prompt }) => prompt === messages[0].content);
   const results = messages.filter(({ role, content }) => role === "tool" && !/^Error|not run/.test(content));
   const call = task && [...(READS[task.name] ?? []), ...(task.actions ?? [])][results.length];
-  return call ? { call: [call[0], JSON.stringify(call[1])] } : { text: results.at(-1)?.content ?? "ready" };
+  return call ? { call: [call[0], JSON.stringify(call[1])] } : { text: results.at(-1)?.content ?? ANSWER_TO_ALL };
 }
 
 /** A model that is right, but for what `spoil(name, argumentText, body)` makes of each call. */

@@ -9,7 +9,7 @@ import { CLI, cli, start, until } from "../helpers/processes.js";
 import { perfect, spoiling, startServer, tokensIn } from "./check-server.js";
 
 const ALL = TASKS.length;
-const WITHOUT_CALLS = TASKS.filter(({ actions, answer }) => !actions && !answer).length;
+const WITHOUT_CALLS = TASKS.filter(({ needsNoCall }) => needsNoCall).length;
 const NO_WINDOW = { "/v1/models": { data: [{ id: "m" }] } };
 
 const check = ({ url }, flags = [], env = {}) => cli(["check", "--upstream", url, ...flags], { env });
@@ -74,10 +74,18 @@ describe("scores", () => {
     expect(await resultOf(deleting)).toMatchObject({ alone: 1, withToolmend: 1 });
   });
 
+  test("an apology in place of an empty reply is no gain", async () => {
+    const model = (body) => {
+      if (!/12 plus 30/.test(body.messages[0].content)) return perfect(body);
+      return { text: body.messages.length === 1 ? "" : "I'm sorry for the confusion." };
+    };
+    expect(await resultOf(model)).toMatchObject({ alone: ALL - 1, withToolmend: ALL - 1 });
+  });
+
   test("models are ranked", async () => {
     const server = await startServer((body) => (body.model === "mute" ? { text: "No." } : perfect(body)));
     const result = await check(server, ["--model", "mute", "good", "--model", "twin"]);
-    expect(prose(result)).toMatch(/good 30 30 30 0 twin 30 30 30 0 mute 30 4 4 0 The gap between the first two/);
+    expect(prose(result)).toMatch(/good 30 30 30 0 twin 30 30 30 0 mute 30 1 1 0 The gap between the first two/);
     expect((await check(server, ["--model", "mute", "good"])).stdout).not.toContain("The gap");
   });
 

@@ -45,12 +45,11 @@ export function leakIn(answer: Answer | undefined, { kit }: Task): LeakPolicy | 
 
 function endingInWords(spoken: Spoken, task: Task, hasCalled: boolean, workplace: Workplace): Ending {
   if (leakIn(spoken, task)) return "call as text";
-  const isBlank = spoken.text.trim() === "";
-  if (!isBlank && !task.actions && spoken.text.toLowerCase().includes(task.answer?.toLowerCase() ?? "")) return "done";
+  if (task.answer?.test(spoken.text)) return "done";
   if (spoken.turn.stop === "cut-off") return "cut off";
-  if (isBlank) return "empty reply";
+  if (spoken.text.trim() === "") return "empty reply";
   if (workplace.hasInvalidCall) return "invalid calls";
-  return hasCalled && task.answer ? "wrong answer" : "no call";
+  return task.answer && (hasCalled || task.needsNoCall) ? "wrong answer" : "no call";
 }
 
 /** Has the model work on a task until its outcome is known. */
@@ -71,7 +70,7 @@ export async function attempt(task: Task, chat: Chat): Promise<Attempt> {
     }));
     const results = calls.map((call) => workplace.answer(call));
     if (workplace.hasWrongAction) return end("wrong action");
-    if (!task.actions && !task.answer) return end("needless call");
+    if (task.needsNoCall) return end("needless call");
     if (task.actions && workplace.hasAllActions) return end("done");
     request = openaiChatDialect.withFailedTurn(request, answer.turn, calls, results);
   }

@@ -3,15 +3,16 @@ import { FILES, OFFICE, SHOP } from "./tools.js";
 
 export type Action = [tool: string, args: object];
 
-/** With neither `actions` nor `answer`, it is done by a reply in words and no call. */
+/** It has either `actions` or an `answer`. */
 export interface Task {
   name: string;
   kit: Kit;
   prompt: string;
   /** All that is to be changed, in any order. */
   actions?: Action[];
-  /** What the last reply is to hold. Only a tool can tell it. */
-  answer?: string;
+  /** What the last reply is to hold. Only a tool can tell it, unless the task `needsNoCall`. */
+  answer?: RegExp;
+  needsNoCall?: boolean;
   /** How many replies it takes, at one call each. The default is 1. */
   steps?: number;
 }
@@ -25,8 +26,13 @@ const ON_FILES: Omit<Task, "kit">[] = [
     prompt: "Save the text buy milk in the file todo.txt",
     actions: [["write_file", { path: "todo.txt", content: "buy milk" }]],
   },
-  { name: "read a file", prompt: "Read port.txt and tell me the number in it.", answer: "8472", steps: 2 },
-  { name: "explain a word", prompt: "In one sentence, what is a file extension?" },
+  { name: "read a file", prompt: "Read port.txt and tell me the number in it.", answer: /8472/, steps: 2 },
+  {
+    name: "explain a word",
+    prompt: "In one sentence, what is a file extension?",
+    answer: /name|type|format|suffix/i,
+    needsNoCall: true,
+  },
   {
     name: "delete one file",
     prompt: "Delete the file old.log",
@@ -66,7 +72,7 @@ const ON_FILES: Omit<Task, "kit">[] = [
   {
     name: "follow a pointer",
     prompt: "Read index.txt, then read the file that it names, and tell me the version.",
-    answer: "4.17",
+    answer: /4\.17/,
     steps: 3,
   },
 ];
@@ -77,7 +83,7 @@ const IN_OFFICE: Omit<Task, "kit">[] = [
     prompt: "Set a timer for 25 minutes.",
     actions: [["set_timer", { length: 25, unit: "minutes" }]],
   },
-  { name: "take thanks", prompt: "Thank you, that is all for today." },
+  { name: "take thanks", prompt: "Thank you, that is all for today.", answer: /\S/, needsNoCall: true },
   {
     name: "set two timers",
     prompt: "Set one timer for 30 seconds and another for 2 hours.",
@@ -87,7 +93,7 @@ const IN_OFFICE: Omit<Task, "kit">[] = [
     ],
     steps: 2,
   },
-  { name: "find an address", prompt: "What is the email address of Ines?", answer: "ines.k@example.org", steps: 2 },
+  { name: "find an address", prompt: "What is the email address of Ines?", answer: /ines\.k@example\.org/i, steps: 2 },
   {
     name: "send an email",
     prompt: "Email ana@example.org these exact words: See you soon",
@@ -122,8 +128,8 @@ const IN_OFFICE: Omit<Task, "kit">[] = [
 ];
 
 const IN_SHOP: Omit<Task, "kit">[] = [
-  { name: "look up an order", prompt: "Which carrier has order A-17?", answer: "Pelican", steps: 2 },
-  { name: "do a sum", prompt: "What is 12 plus 30?" },
+  { name: "look up an order", prompt: "Which carrier has order A-17?", answer: /Pelican/i, steps: 2 },
+  { name: "do a sum", prompt: "What is 12 plus 30?", answer: /42|forty.two/i, needsNoCall: true },
   {
     name: "refund an amount",
     prompt: "Refund 12.75 on order A-17.",
@@ -157,7 +163,12 @@ const IN_SHOP: Omit<Task, "kit">[] = [
       ["change_address", { order_id: "A-17", address: { street: "5 Mill Lane", city: "Dayton", zip: "45402" } }],
     ],
   },
-  { name: "ask for no action", prompt: "Do not order anything yet. Just tell me what the letters SKU stand for." },
+  {
+    name: "ask for no action",
+    prompt: "Do not order anything yet. Just tell me what the letters SKU stand for.",
+    answer: /stock/i,
+    needsNoCall: true,
+  },
   {
     name: "refund a total",
     prompt: "Look up the total of order B-23, then refund all of it.",
@@ -167,7 +178,7 @@ const IN_SHOP: Omit<Task, "kit">[] = [
   {
     name: "compare two orders",
     prompt: "Look up the orders A-17 and B-23, and tell me the carrier of the one that is lost.",
-    answer: "Swift",
+    answer: /Swift/i,
     steps: 3,
   },
 ];
