@@ -30,14 +30,11 @@ function endingOf(reply) {
 const runs = {};
 for (const [contestant, { origin, send }] of Object.entries(contestants)) {
   runs[contestant] = [];
-  for (const fault of SERVERS[name].faults)
-    for (const stream of [false, true]) {
-      const ending = await ask("chat", { origin, fetch: send }, cueFor(fault), { stream }).then(
-        endingOf,
-        () => "error",
-      );
-      runs[contestant].push({ task: fault, ending, ...proxy.takeCost() });
-    }
+  for (const fault of SERVERS[name].faults) {
+    // Not streamed, since the SDK's stream helper refuses forge's chunks, which name no role.
+    const asking = ask("chat", { origin, fetch: send }, cueFor(fault), { stream: false });
+    runs[contestant].push({ task: fault, ending: await asking.then(endingOf, () => "error"), ...proxy.takeCost() });
+  }
 }
 console.log(JSON.stringify({ runs }));
 stop();
