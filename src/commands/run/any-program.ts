@@ -7,7 +7,8 @@ interface Provider {
   variables: string[];
   keys: string[];
   style: BaseStyle;
-  address: string;
+  /** Undefined for a variable that is redirected only if it is set. */
+  address: string | undefined;
 }
 
 const PROVIDERS: Provider[] = [
@@ -23,6 +24,8 @@ const PROVIDERS: Provider[] = [
     style: "bare",
     address: "https://api.anthropic.com",
   },
+  // LiteLLM reads this one first.
+  { variables: ["ANTHROPIC_API_BASE"], keys: ["ANTHROPIC_API_KEY"], style: "bare", address: undefined },
   {
     variables: ["GOOGLE_GEMINI_BASE_URL"],
     keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
@@ -48,7 +51,7 @@ function mayMisleadKey({ variables, keys }: Pick<Provider, "variables" | "keys">
 
 const KEY_MAY_NOT_FIT = "a .env file has the address but not the exported key; export both";
 
-/** Ollama needs no key and has a usual address, so any program may be using it. LiteLLM has a variable of its own. */
+/** Ollama needs no key and has a usual address, so any program may be using it. LiteLLM and pydantic-ai have variables of their own. */
 function redirectOllama(launch: Launch, variable: string): { route?: string; isSet?: boolean; warning?: string } {
   const { env, routes } = launch;
   try {
@@ -57,7 +60,9 @@ function redirectOllama(launch: Launch, variable: string): { route?: string; isS
       throw new Error(KEY_MAY_NOT_FIT);
     const value = env[variable] || saved[variable];
     if (!value && variable !== "OLLAMA_HOST") return {};
-    return { route: routes.toOllama(ollamaAddress(value), variable), isSet: Boolean(value) };
+    // pydantic-ai speaks to Ollama's OpenAI API.
+    const [, address = "", version = ""] = /^(.*?)(\/v1\/?)?$/s.exec(ollamaAddress(value)) ?? [];
+    return { route: routes.toOllama(address, variable) + version, isSet: Boolean(value) };
   } catch (error) {
     return { warning: `${variable} is not redirected: ${errorText(error)}` };
   }
@@ -84,7 +89,7 @@ export function redirectAnyProgram(launch: Launch): Redirection {
     }
   }
   let hasProvider = Object.keys(own).length > 0;
-  for (const variable of ["OLLAMA_HOST", "OLLAMA_API_BASE"]) {
+  for (const variable of ["OLLAMA_HOST", "OLLAMA_API_BASE", "OLLAMA_BASE_URL"]) {
     const { route, isSet = false, warning } = redirectOllama(launch, variable);
     if (route) own[variable] = route;
     if (warning) warnings.push(warning);
