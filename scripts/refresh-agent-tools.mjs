@@ -1,4 +1,4 @@
-// Writes data/agent-tools.json: the structure of the tools that six real agents offer a scripted model.
+// Writes data/agent-tools.json: the structure of the tools that the real agents offer a scripted model.
 // Run it after a build, with the agents to refresh as arguments, or none for all. It needs what the benchmark's
 // section `agents` needs, and takes the current versions from bench/agent-setups.mjs.
 import { execFileSync } from "node:child_process";
@@ -6,7 +6,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { AGENTS, AGENTS_DIR } from "../bench/agent-setups.mjs";
+import { AGENTS, programIn } from "../bench/agent-setups.mjs";
 import { ISOLATED, install, missingRequirement } from "../bench/install-agents.mjs";
 import { runProgram, writeHome } from "../bench/run-agent.mjs";
 import { startModel } from "../bench/scripted-model.mjs";
@@ -32,7 +32,9 @@ const RUNS = {
     { install: "@openai/codex@0.63.0" },
     { install: "@openai/codex@0.63.0", args: ["-c", "model=gpt-5.1-codex"] },
   ],
+  copilot: [{ env: { COPILOT_MODEL: "gpt-5.4", COPILOT_PROVIDER_WIRE_API: "responses" } }],
   gemini: [{ install: "@google/gemini-cli@0.12.0" }],
+  hermes: [],
   opencode: [
     { env: OPENCODE_EXTRAS },
     { env: { OPENCODE_CONFIG_CONTENT: '{"model":"mock/gpt-5","provider":{"mock":{"models":{"gpt-5":{}}}}}' } },
@@ -66,7 +68,7 @@ async function offeredTools(name, run, folder) {
     return { calls: searchesFor(body) };
   });
   const { files, env, args } = run.start(model.url);
-  const program = join(AGENTS_DIR, folderOf(name, run), "node_modules", run.bin);
+  const program = programIn(folderOf(name, run), run);
   writeHome(folder, files);
   await runProgram([program, ...(run.args ?? []), ...args], folder, { ...env, ...run.env });
   model.close();

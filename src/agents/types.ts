@@ -35,10 +35,12 @@ export interface Agent {
   /** Also its name in the store, in JSON output and in `data/agent-tools.json`. */
   command: string;
   title: string;
-  /** Matches its npm packages, in a package name or a path. */
+  /** Matches its packages, in a package name or a path. */
   packages: RegExp;
   /** Matches the name that it gives itself in the `user-agent` header. */
   client: RegExp;
+  /** For an agent whose `user-agent` is its SDK's: the headers that, all together, give it away. */
+  telltaleHeaders?: Record<string, RegExp>;
   /** The headers that name its conversation, then any that narrow it to a subagent's. */
   sessionHeaders: readonly string[];
   /** Throws, saying what to set, if the agent cannot be redirected. */

@@ -3,6 +3,7 @@ import { startGateway } from "../adapters/gateway/server.js";
 import { checkHasNoKey } from "../adapters/gateway/upstreams.js";
 import { type Ending, endLike, runChild } from "../commands/run/child.js";
 import { planRun, savedAddresses } from "../commands/run/plan.js";
+import { recognise } from "../commands/run/recognise.js";
 import { Routes } from "../commands/run/routes.js";
 import { RunSummary } from "../commands/run/summary.js";
 import { TemporaryFiles } from "../commands/run/temporary-files.js";
@@ -42,6 +43,7 @@ export async function run(words: string[], flags: GatewayFlags & { upstream?: UR
     { port: 0 },
     {
       ...options,
+      startedAgent: recognise(words)?.agent.command,
       onModelRequest: () => summary.countRequest(),
       onRetried: (calls) => summary.countRetried(calls),
       onFailedReply: (reply) => summary.countFailedReply(reply),

@@ -4,6 +4,7 @@ import type { FailureCause } from "./causes.js";
 import { COMMAND_COMPLAINTS, REFUSED_CALL, TOOL_COMPLAINTS } from "./complaints.js";
 import type { Call } from "./types.js";
 import type { Wordings } from "./wordings.js";
+import { unwrapResult, withoutFrame, wrapperIn } from "./wrapped-result.js";
 
 /** How a call ended. */
 export interface Ending {
@@ -27,7 +28,8 @@ const FAILING_STARTS = [
   /(?:input )?validation (?:failed|error)|invalid (?:arguments|input|parameters)\b/,
 ];
 const FAILING_START = new RegExp(`^\\s*(?:${FAILING_STARTS.map(({ source }) => source).join("|")})`, "i");
-const FAILING_EXIT = /^(?:(?:process|command) exited with code|exit code:?) ([1-9]\d*)|"exit_code":\s*([1-9]\d*)/im;
+const FAILING_EXIT =
+  /^(?:(?:process|command) exited with code|exit code:?|<shellId: \S+ completed with exit code) ([1-9]\d*)|"exit_code":\s*([1-9]\d*)/im;
 /** How test runners, compilers and shells end a bad run. Some agents pass that on with no exit code. */
 const FAILING_END =
   /\b[1-9]\d* (?:failed|failing|errors?)\b|^\s*(?:npm ERR!|npm error|FAIL|fatal:|\w*error\b)|command not found|^make\S*: \*\*\* /im;
@@ -39,7 +41,9 @@ const SHELLS = ["sh", "bash", "zsh", "dash"];
 /** The exit code above 0 that a result states. Agents put it before the output or after it. */
 export function failingExitCode(text: string): string | undefined {
   // A plain search is far quicker than the pattern.
-  const edges = [text.slice(0, EDGE), text.slice(-EDGE)].filter((edge) => edge.includes("xit"));
+  const edges = [text.slice(0, EDGE), text.slice(-EDGE), wrapperIn(text)?.slice(-EDGE) ?? ""].filter((edge) =>
+    edge.includes("xit"),
+  );
   const match = edges.map((edge) => FAILING_EXIT.exec(edge)).find(Boolean);
   return match?.[1] ?? match?.[2];
 }
@@ -63,7 +67,7 @@ function endsBadly(call: Call, output: string, { stamp, timedOut }: Wordings<Reg
 export function endingOf(call: Call, wordings: Wordings<RegExp>): Ending | undefined {
   if (!call.result) return undefined;
   const { text, isError } = call.result;
-  const start = text.slice(0, EDGE);
+  const start = withoutFrame(text).slice(0, EDGE);
   if (isError ?? (FAILING_START.test(start) || wordings.failure.test(start) || failingExitCode(text) !== undefined))
     return { state: "failed" };
   if (endsBadly(call, text, wordings)) return { state: isError === undefined ? "failed" : "doubtful" };
@@ -105,7 +109,8 @@ function causeOfCommand(text: string, { timedOut, cancelled }: Wordings<RegExp>)
 }
 
 /** The one cause of a call that failed with this text. An agent's own wording decides before any general one. */
-export function causeOfFailure(call: Call, text: string, wordings: Wordings<RegExp>): FailureCause {
+export function causeOfFailure(call: Call, result: string, wordings: Wordings<RegExp>): FailureCause {
+  const text = unwrapResult(result)?.text ?? result;
   const start = text.slice(0, LINE_START).replace(ERROR_PREFIX, "");
   const worded = firstMatch(Object.entries(wordings.causes) as [FailureCause, RegExp][], start);
   if (worded) return worded;

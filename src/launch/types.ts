@@ -21,8 +21,18 @@ export interface Addresses {
   toOllama(address: string, source: string): string;
 }
 
+/** For a hook inside an agent, which lets each request name its own provider. */
+export interface OpenRoute {
+  /** Leads to whichever origin is added to it, percent-encoded. */
+  address: string;
+  /** The paths that ask a model, as patterns that Python reads too. */
+  endpoints: { source: string; namesModelInPath: boolean }[];
+}
+
 /** What an agent is about to be started with. */
 export interface Launch {
+  /** The words up to the agent's name, and with it. */
+  command: string[];
   /** The words after the agent's name. */
   args: string[];
   env: Env;
@@ -30,6 +40,7 @@ export interface Launch {
   home: string;
   files: FileReader;
   routes: Addresses;
+  openRoute: OpenRoute;
   /** Writes a private file that lasts as long as the run, and returns its path. */
   writeTemporary(name: string, text: string): string;
   /** Writes a plug-in that sends the agent's model requests through the gateway, and returns its path. */
@@ -41,6 +52,7 @@ export interface Launch {
 
 /** What to change so that the agent's requests come to the gateway. */
 export interface Redirection {
+  command?: string[];
   args?: string[];
   env?: Env;
   /** About the requests that will still go round it. */

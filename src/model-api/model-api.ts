@@ -1,4 +1,4 @@
-import { agentOfClient, sessionIn } from "../agents/index.js";
+import { agentOfClient, agentShownBy, sessionIn } from "../agents/index.js";
 import { sizesOf } from "../context/sizes.js";
 import type { Dialect, ModelRequest } from "../dialects/types.js";
 import type { JsonObject } from "../json/values.js";
@@ -99,7 +99,7 @@ export class ModelApi {
     const request = isObject(body) && dialect.readRequest(body, splitQuery(path)[0]);
     if (!request) return undefined;
     const { model = request.model, server: host = upstream.replace(/^.*\/\//, "") } = this.options;
-    const client = clientNamedIn(header("user-agent"));
+    const client = agentShownBy(header) ?? clientNamedIn(header("user-agent")) ?? this.options.startedAgent;
     const origin = { withoutNotes: true, model, server: host, client };
     const session = sessionIn(header);
     const fieldsOfNewCall = dialect.fieldsOfNewCall?.(model ?? "");

@@ -156,6 +156,8 @@ export interface Refusal {
 export interface Watcher {
   /** The calls are not the user's traffic, and no metrics are exported for them. */
   isPrivate?: boolean;
+  /** The command of the agent that `run` has started. It is the client of a request that names none. */
+  startedAgent?: string | undefined;
   onVerdict?: ((tool: string, verdict: Verdict) => void) | undefined;
   /** A hidden retry has taken the place of this many rejected calls. */
   onRetried?: ((calls: number) => void) | undefined;

@@ -14,7 +14,10 @@ const NAMES = Object.keys(AGENTS);
 const OWN_PLACES = [
   "CLAUDE_CONFIG_DIR",
   "CODEX_HOME",
+  "COPILOT_HOME",
   "GEMINI_CLI_HOME",
+  "HERMES_HOME",
+  "LOCALAPPDATA",
   "XDG_DATA_HOME",
   "QWEN_HOME",
   "QWEN_RUNTIME_DIR",
@@ -33,20 +36,20 @@ function homeOfAllAgents() {
   for (const [
     agent,
     {
-      shell: [name, key, number],
+      shell: [name, key, number, required],
       write,
     },
   ] of Object.entries(AGENTS)) {
     writeLog(home, agent, [
       { user: "Tidy up." },
-      { name, args: { [key]: "ls" } },
-      { name, args: { [key]: "ls", [number]: null }, objection: "arguments" },
+      { name, args: { [key]: "ls", ...required } },
+      { name, args: { [key]: "ls", [number]: null, ...required }, objection: "arguments" },
       { name, args: { [number]: 5 }, objection: "arguments" },
       // It failed, but not for the fault that we would have repaired.
-      { name, args: { [key]: "false", [number]: "5" }, error: "exit 1" },
+      { name, args: { [key]: "false", [number]: "5", ...required }, error: "exit 1" },
       ...(write ? [{ name: write[0], args: { [write[1]]: "/app/[new.md](http://new.md)", content: "hi" } }] : []),
       {
-        text: `<tool_call>\n${JSON.stringify({ name: name.toUpperCase(), arguments: { [key]: "ls" } })}\n</tool_call>`,
+        text: `<tool_call>\n${JSON.stringify({ name: name.toUpperCase(), arguments: { [key]: "ls", ...required } })}\n</tool_call>`,
       },
     ]);
   }
@@ -59,7 +62,7 @@ const contentsOf = (folder) =>
     .map((item) => join(item.parentPath ?? item.path, item.name))
     .map((path) => [path, createHash("sha1").update(readFileSync(path)).digest("hex")]);
 
-test("stats --logs judges every call of six agents, says what would have been saved, and leaves nothing", async () => {
+test("stats --logs judges every call of every agent, says what would have been saved, and leaves nothing", async () => {
   const home = homeOfAllAgents();
   const database = new Database(join(home, AGENTS.opencode.path, "opencode.db"));
   database.exec("PRAGMA journal_mode = WAL");
@@ -70,10 +73,10 @@ test("stats --logs judges every call of six agents, says what would have been sa
   expect(Object.fromEntries(models.map(({ model, calls, unchecked }) => [model, [calls, unchecked]]))).toEqual(
     Object.fromEntries(NAMES.map((agent) => [`${agent}-model`, [agent === "codex" ? 5 : 6, 0]])),
   );
-  expect(logs).toMatchObject({ files: 6, calls: 35, unchecked: 0, unreadable: 0 });
+  expect(logs).toMatchObject({ files: 8, calls: 47, unchecked: 0, unreadable: 0 });
   expect((await cli(["stats", "--logs", "--model", "pi-model"], options)).stdout).toContain(
     [
-      "Found 6 calls in 6 logs (pi 6).",
+      "Found 6 calls in 8 logs (pi 6).",
       "",
       "What toolmend would have saved:",
       "  1 failed call repaired, and 1 more asked for again",
@@ -86,11 +89,11 @@ test("stats --logs judges every call of six agents, says what would have been sa
     ].join("\n"),
   );
   expect(logs.saved).toEqual({
-    failedCallsRepaired: 6,
-    failedCallsRetried: 6,
-    silentDamageCaught: 5,
-    runsEndedByLeak: 6,
-    leaksRecovered: 6,
+    failedCallsRepaired: 8,
+    failedCallsRetried: 8,
+    silentDamageCaught: 7,
+    runsEndedByLeak: 8,
+    leaksRecovered: 8,
   });
   expect(contentsOf(home)).toEqual(before);
   for (const folder of [options.env.TMPDIR, process.env.TOOLMEND_HOME]) expect(readdirSync(folder)).toEqual([]);
@@ -103,13 +106,14 @@ test("each request's size is counted once, with its cached tokens, and nothing i
 
   const { reader } = await storeFromLogs([homeOfAllAgents()], {}, {}, "counts");
   const stats = promptStats(reader, {});
-  expect(stats).toHaveLength(6);
+  // Hermes Agent keeps no request's size.
+  expect(stats).toHaveLength(7);
   for (const { model, ...figures } of stats) {
     const requests = model === "codex-model" ? 5 : 6;
     expect(figures, model).toMatchObject({
       requests,
       meanTokens: PROMPT_TOKENS,
-      window: /codex|qwen/.test(model) ? WINDOW : null,
+      window: /codex|copilot|qwen/.test(model) ? WINDOW : null,
       bands: [{ upTo: 32_000, calls: requests, malformed: requests - 1 }],
     });
   }

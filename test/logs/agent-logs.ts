@@ -1,4 +1,4 @@
-// Logs in the shapes that six real agents write, cut down to what is read, and with our own text.
+// Logs in the shapes that real agents write, cut down to what is read, and with our own text.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Database from "libsql";
@@ -164,6 +164,72 @@ function qwen(steps, start) {
   });
 }
 
+function copilot(steps, start) {
+  const wording = {
+    name: (name) => `Tool '${name}' does not exist.`,
+    arguments: () => '"field": Expected number, received null',
+  };
+  const event = (type, data, timestamp?) => ({ type, data, id: `${type} ${timestamp}`, timestamp, parentId: null });
+  const events = numbered(steps, start, wording).flatMap(({ user, text, name, args, id, error, timestamp, key }) => {
+    const at = (type, data) => event(type, data, timestamp);
+    if (user)
+      return [
+        at("user.message", { content: "A skill was loaded.", source: "skill-pdf" }),
+        at("user.message", { content: user, transformedContent: `<current_datetime>1</current_datetime>\n\n${user}` }),
+      ];
+    const isBroken = typeof args === "string";
+    const toolRequests = name ? [{ toolCallId: id, name, arguments: isBroken ? {} : args, type: "function" }] : [];
+    const ending = error
+      ? { success: false, error: { message: error } }
+      : { success: true, result: { content: OUTPUT } };
+    const toolTelemetry = { properties: isBroken ? { wasSyntaxError: "true" } : {} };
+    return [
+      at("session.usage_record", { usage: { inputTokens: PROMPT_TOKENS, maxPromptTokens: WINDOW } }),
+      at("assistant.message", { messageId: key, model: "copilot-model", content: text ?? "", toolRequests }),
+      ...(name ? [at("tool.execution_complete", { toolCallId: id, ...ending, toolTelemetry })] : []),
+    ];
+  });
+  return [event("session.start", { sessionId: `s${start}` }), ...events];
+}
+
+/** The rows of its `messages` table. */
+export function hermesMessages(steps, start = START) {
+  const wording = {
+    name: (name) => `Tool '${name}' does not exist. Available tools: terminal`,
+    arguments: () => "Invalid command: expected string, got NoneType",
+  };
+  return numbered(steps, start, wording).flatMap(({ user, text, name, args, id, error, objection, time }) => {
+    const timestamp = time / 1000;
+    if (user) return [{ role: "user", content: user, timestamp }];
+    if (text) return [{ role: "assistant", content: text, finish_reason: "stop", timestamp }];
+    const calls = [{ id, type: "function", function: { name, arguments: JSON.stringify(args) } }];
+    const result = error ? { output: "", exit_code: -1, error } : { output: OUTPUT, exit_code: 0, error: null };
+    const content = objection === "name" ? error : JSON.stringify(result);
+    return [
+      { role: "assistant", content: "", tool_calls: calls, finish_reason: "tool_calls", timestamp },
+      { role: "tool", content, tool_call_id: id, timestamp: timestamp + 0.1 },
+    ];
+  });
+}
+
+export function addHermesSession(path, messages, id = "s", source = "cli") {
+  const database = new Database(path);
+  database.exec(`CREATE TABLE IF NOT EXISTS sessions (id PRIMARY KEY, source, model, started_at);
+    CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY, session_id, role, content TEXT, tool_call_id, tool_calls,
+      timestamp, finish_reason, active, compacted); BEGIN`);
+  database.prepare("INSERT INTO sessions VALUES (?, ?, 'hermes-model', 1)").run([id, source]);
+  const insert = database.prepare("INSERT INTO messages VALUES (NULL, ?, ?, CAST(? AS TEXT), ?, ?, ?, ?, ?, ?)");
+  for (const message of messages) {
+    const { role, content, tool_call_id = null, tool_calls, timestamp, finish_reason = null } = message;
+    const { active = 1, compacted = 0 } = message;
+    const bytes = Buffer.from(typeof content === "string" ? content : `\0json:${JSON.stringify(content)}`);
+    const calls = tool_calls ? JSON.stringify(tool_calls) : null;
+    insert.run([id, role, bytes, tool_call_id, calls, timestamp, finish_reason, active, compacted]);
+  }
+  database.exec("COMMIT");
+  database.close();
+}
+
 function opencodeParts({ user, text, name, args, id, error, objection }) {
   if (user)
     return [
@@ -205,7 +271,7 @@ export function addOpencodeSession(path, steps, start = START, parent = null) {
   return database;
 }
 
-/** `shell` is a tool, its command's key and an optional number; `write` is a tool and its path's key. */
+/** `shell` is a tool, its command's key, an optional number and other required fields; `write` is a tool and its path's key. */
 export const AGENTS = {
   claude: {
     lines: claude,
@@ -214,13 +280,32 @@ export const AGENTS = {
     write: ["Write", "file_path"],
   },
   codex: { lines: codex, path: ".codex/sessions/2020/03/01/", shell: ["exec_command", "cmd", "yield_time_ms"] },
+  copilot: {
+    lines: copilot,
+    path: ".copilot/session-state/s/",
+    shell: ["bash", "command", "initial_wait", { description: "One step" }],
+    write: ["create", "path"],
+  },
   gemini: {
     lines: gemini,
     path: ".gemini/tmp/app/chats/",
     shell: ["run_shell_command", "command", "delay_ms"],
     write: ["write_file", "file_path"],
   },
-  opencode: { path: ".local/share/opencode/", shell: ["bash", "command", "timeout"], write: ["write", "filePath"] },
+  hermes: {
+    addSession: (path, steps, start) => addHermesSession(path, hermesMessages(steps, start), `s${start}`),
+    path: ".hermes/",
+    file: "state.db",
+    shell: ["terminal", "command", "timeout"],
+    write: ["write_file", "path"],
+  },
+  opencode: {
+    addSession: (path, steps, start) => addOpencodeSession(path, steps, start).close(),
+    path: ".local/share/opencode/",
+    file: "opencode.db",
+    shell: ["bash", "command", "timeout"],
+    write: ["write", "filePath"],
+  },
   pi: {
     lines: pi,
     path: ".pi/agent/sessions/--app--/",
@@ -237,10 +322,10 @@ export const AGENTS = {
 
 /** Writes a session where the agent would under this home, and returns its file. */
 export function writeLog(home, agent, steps: Step[], start = START) {
-  const { lines, path: folder } = AGENTS[agent];
-  const path = join(home, folder, lines ? `session-${start}.jsonl` : "opencode.db");
+  const { lines, addSession, path: folder, file = `session-${start}.jsonl` } = AGENTS[agent];
+  const path = join(home, folder, file);
   mkdirSync(dirname(path), { recursive: true });
   if (lines) writeFileSync(path, toLines(lines(steps, start)));
-  else addOpencodeSession(path, steps, start).close();
+  else addSession(path, steps, start);
   return path;
 }

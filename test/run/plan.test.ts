@@ -1,5 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { upstreamPath } from "../../src/adapters/gateway/routes.js";
 import { readJson, readText } from "../../src/cli/io/files.js";
@@ -49,6 +50,9 @@ test.each([
   ["bunx opencode-ai", "opencode", 2],
   ["pnpm dlx @qwen-code/qwen-code", "qwen", 3],
   ["node /x/node_modules/@earendil-works/pi-coding-agent/dist/cli.js", "pi", 2],
+  ["npx @github/copilot", "copilot", 2],
+  ["uvx --from hermes-agent hermes chat", "hermes", 4],
+  ["npx @github/copilot-language-server", undefined, undefined],
   ["node claude.js", undefined, undefined],
   ["python app.py codex", undefined, undefined],
 ])("%s is %s", (command, name, firstArgument) => {
@@ -90,6 +94,17 @@ describe("any program", () => {
       A,
       [expect.stringContaining(cause)],
     ]);
+  });
+
+  test("the variables of LiteLLM and pydantic-ai keep their own addresses, and are not made up", async () => {
+    const env = { ANTHROPIC_API_KEY: "k", ANTHROPIC_API_BASE: "https://a.test", OLLAMA_BASE_URL: "http://b.test/v1/" };
+    const run = plan("app", { env });
+    expect(run.variable("ANTHROPIC_API_BASE")).toBe("https://a.test/");
+    expect(run.variable("ANTHROPIC_BASE_URL")).toBe("https://api.anthropic.com/");
+    const target = await run.routes.find(`${run.env.OLLAMA_BASE_URL.slice(GATEWAY.length)}chat/completions`);
+    expect(target.upstream.origin + upstreamPath(target)).toBe("http://b.test/v1/chat/completions");
+    const unset = plan("app", { env: { ANTHROPIC_API_KEY: "k" } }).env;
+    expect([unset.ANTHROPIC_API_BASE, unset.OLLAMA_BASE_URL]).toEqual([undefined, undefined]);
   });
 
   test("a lone CR ends a line", () => {
@@ -156,6 +171,53 @@ describe("Codex", () => {
     expect(plan("codex --oss --local-provider lmstudio").variable("CODEX_OSS_BASE_URL")).toBe(
       "http://localhost:1234/v1",
     );
+  });
+});
+
+describe("Copilot CLI", () => {
+  const ADDRESS = "COPILOT_PROVIDER_BASE_URL";
+
+  test.each([
+    [{ env: { [ADDRESS]: A, COPILOT_PROVIDER_TRANSPORT: "websockets" } }, A],
+    [{ env: { [ADDRESS]: B }, upstream: "https://a.test" }, A],
+    [{ env: { COPILOT_PROVIDER_TYPE: "anthropic" }, upstream: A }, "https://a.test/"],
+  ])("%j leads to %s, over HTTP", (setting, address) => {
+    const run = plan("copilot", setting);
+    expect([run.variable(ADDRESS), run.env.COPILOT_PROVIDER_TRANSPORT]).toEqual([address, "http"]);
+  });
+
+  test("each saved provider keeps its key and its own address", () => {
+    const saved = { providers: [{ name: "b", baseUrl: B, apiKey: "k" }], models: [{ id: "m", provider: "b" }] };
+    const run = plan("copilot", { files: { ".copilot/providers.json": saved }, upstream: A });
+    const given = json(run.env.COPILOT_PROVIDERS_CONFIG);
+    expect(given).toEqual({ ...saved, providers: [{ ...saved.providers[0], baseUrl: expect.any(String) }] });
+    expect(run.leadsTo(given.providers[0].baseUrl)).toBe(B);
+  });
+
+  test("GitHub's own models are not redirected", () => {
+    expect(plan("copilot")).toMatchObject({ env: {}, warnings: [expect.stringContaining(`set ${ADDRESS}`)] });
+  });
+});
+
+describe("Hermes Agent", () => {
+  const hookIn = (folder) => readFileSync(join(folder, "sitecustomize.py"), "utf8");
+
+  test("the hook comes before the user's own Python path", () => {
+    const run = plan("hermes chat", { env: { PYTHONPATH: "mine" } });
+    const [folder, ...rest] = run.env.PYTHONPATH.split(delimiter);
+    expect([run.words, rest]).toEqual([["hermes", "chat"], ["mine"]]);
+    expect(hookIn(folder)).toContain(run.routes.open);
+  });
+
+  test.skipIf(process.platform === "win32")("the installer's launcher keeps the hook, and still drops the rest", () => {
+    const script = '#!/usr/bin/env bash\nunset PYTHONPATH\nexec printf "%s\\n" "$PYTHONPATH" "$0" "$@"\n';
+    const launcher = tempFile("hermes", script);
+    const env = { PATH: `${dirname(launcher)}:${process.env.PATH}`, PYTHONPATH: "mine" };
+    const run = plan("hermes -q $HOME", { env });
+    const printed = execFileSync(run.words[0], run.words.slice(1), { env: run.env, encoding: "utf8" });
+    const [folder, ...words] = printed.trim().split("\n");
+    expect(hookIn(folder)).toContain(run.routes.open);
+    expect(words).toEqual([launcher, "-q", "$HOME"]);
   });
 });
 

@@ -1,27 +1,13 @@
-import { existsSync, realpathSync } from "node:fs";
-import { createRequire } from "node:module";
-import { pathToFileURL } from "node:url";
 import type Libsql from "libsql";
 import { asObject, tryParseJson } from "../../json/values.js";
+import { openToRead, PAGE_SIZE } from "../open-database.js";
 import type { DatabaseRecord, LogDatabase } from "../types.js";
-
-/** Rows are fetched in pages, since one session can hold more than should be in memory. */
-const PAGE_SIZE = 50;
 
 interface Row {
   id: string;
   data: string;
   position: number;
   type?: string;
-}
-
-function openToRead(path: string): Libsql.Database {
-  const Sqlite = createRequire(import.meta.url)("libsql") as typeof Libsql;
-  const file = realpathSync(path);
-  // Even a reader makes SQLite create its side files. While opencode runs they are there, and hold the newest rows.
-  const database = new Sqlite(`${pathToFileURL(file).href}?${existsSync(`${file}-wal`) ? "mode=ro" : "immutable=1"}`);
-  database.exec("PRAGMA busy_timeout = 3000");
-  return database;
 }
 
 function* messagesIn(query: Libsql.Statement, session: string): Generator<Row> {

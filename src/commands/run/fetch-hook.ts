@@ -1,17 +1,24 @@
 import { DIALECTS } from "../../dialects/index.js";
-import type { Launch } from "../../launch/types.js";
+import type { Launch, OpenRoute } from "../../launch/types.js";
 
-const ENDPOINTS = DIALECTS.map(({ endpoint, namesModelInPath }) => ({ source: endpoint.source, namesModelInPath }));
+export function openRouteAt(address: string): OpenRoute {
+  const endpoints = DIALECTS.map(({ endpoint, namesModelInPath }) => ({
+    // Python cannot look behind by a varying length. The gateway passes on what is then caught in vain.
+    source: endpoint.source.replace(/^\(\?<![^)]*\)/, ""),
+    namesModelInPath: Boolean(namesModelInPath),
+  }));
+  return { address, endpoints };
+}
 
 /**
  * Writes a module for an agent that loads plug-ins, which sends its model requests through the gateway. Each request
  * names its own provider, so the agent's configs, logins and built-in addresses need no second reading here.
  */
-export function writeFetchHook(route: string, writeTemporary: Launch["writeTemporary"]): string {
+export function writeFetchHook({ address, endpoints }: OpenRoute, writeTemporary: Launch["writeTemporary"]): string {
   return writeTemporary(
     "toolmend.js",
-    `const ROUTE = ${JSON.stringify(route)};
-const ENDPOINTS = ${JSON.stringify(ENDPOINTS)};
+    `const ROUTE = ${JSON.stringify(address)};
+const ENDPOINTS = ${JSON.stringify(endpoints)};
 
 function asksModel(url, body) {
   if (typeof body !== "string" || url.href.startsWith(ROUTE)) return false;

@@ -5,7 +5,7 @@ import { bypassProxy } from "../../launch/no-proxy.js";
 import type { Env, Launch } from "../../launch/types.js";
 import { errorText } from "../../text/display.js";
 import { redirectAnyProgram } from "./any-program.js";
-import { writeFetchHook } from "./fetch-hook.js";
+import { openRouteAt, writeFetchHook } from "./fetch-hook.js";
 import { recognise } from "./recognise.js";
 import type { Routes } from "./routes.js";
 
@@ -21,17 +21,21 @@ type Setting = Pick<Launch, "env" | "cwd" | "home" | "files" | "writeTemporary">
 /** How to start a command so that it asks the gateway. One that cannot be redirected starts as it is, with a warning. */
 export function planRun(words: string[], setting: Setting): Plan {
   const { agent, firstArgument = 1 } = recognise(words) ?? {};
+  const openRoute = openRouteAt(setting.routes.open);
   const launch: Launch = {
     ...setting,
+    openRoute,
+    command: words.slice(0, firstArgument),
     args: words.slice(firstArgument),
-    writeFetchHook: () => writeFetchHook(setting.routes.open, setting.writeTemporary),
+    writeFetchHook: () => writeFetchHook(openRoute, setting.writeTemporary),
     toml,
     parseJsonc,
   };
   try {
-    const { args = launch.args, env, warnings = [], savesTo = [] } = (agent?.redirect ?? redirectAnyProgram)(launch);
+    const redirection = (agent?.redirect ?? redirectAnyProgram)(launch);
+    const { command = launch.command, args = launch.args, env, warnings = [], savesTo = [] } = redirection;
     return {
-      words: [...words.slice(0, firstArgument), ...args],
+      words: [...command, ...args],
       env: { ...launch.env, ...bypassProxy(launch.env), ...env },
       warnings,
       savesTo,

@@ -1,9 +1,20 @@
 import { AGENTS } from "../../agents/index.js";
 import type { Agent } from "../../agents/types.js";
 
-const LAUNCHERS = ["npx", "bunx", "pnpx", "node", "bun", "pnpm", "yarn"];
+const LAUNCHERS = ["npx", "bunx", "pnpx", "node", "bun", "pnpm", "yarn", "uvx", "pipx"];
 const LAUNCHER_VERBS = ["dlx", "exec", "x", "run"];
-const LAUNCHER_FLAGS_WITH_VALUE = ["-p", "--package", "-r", "--require", "--import", "--env-file"];
+const LAUNCHER_FLAGS_WITH_VALUE = [
+  "-p",
+  "--package",
+  "-r",
+  "--require",
+  "--import",
+  "--env-file",
+  "--from",
+  "--spec",
+  "--with",
+  "--python",
+];
 
 function commandName(word: string): string {
   return word.replace(/^.*[\\/]/, "").replace(/\.(?:exe|cmd|bat)$/i, "");

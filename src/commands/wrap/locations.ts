@@ -30,6 +30,7 @@ export function findConfigs(): ClientConfig[] {
   const places: Record<string, string[]> = {
     "Claude Desktop": [join(apps, "Claude", "claude_desktop_config.json")],
     "Claude Code": [...inProject(".mcp.json"), join(env.CLAUDE_CONFIG_DIR || home, ".claude.json")],
+    "Copilot CLI": [join(env.COPILOT_HOME || join(home, ".copilot"), "mcp-config.json")],
     Cursor: [...inProject(".cursor", "mcp.json"), join(home, ".cursor", "mcp.json")],
     "VS Code": [...inProject(".vscode", "mcp.json"), join(apps, "Code", "User", "mcp.json")],
     "Gemini CLI": [

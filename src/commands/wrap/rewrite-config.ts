@@ -23,8 +23,8 @@ function remoteAdvice(node: Node, url: string): string {
   const transport = (member(node, "type") ?? member(node, "transport"))?.value;
   const bridge = "`toolmend proxy -- npx -y mcp-remote ITS_URL --transport sse-only`";
   if (transport === "sse" || (!/http/i.test(String(transport)) && /\/sse\/?(?:[?#]|$)/.test(url)))
-    return `it is a remote server on the old SSE transport. Replace the entry with a local one that runs ${bridge}; see docs/clients.md`;
-  return "it is a remote server. Run `toolmend proxy --listen PORT --url ITS_URL` and point this entry at that port, or see docs/clients.md for OAuth and SSE";
+    return `it is a remote server on the old SSE transport. Replace the entry with a local one that runs ${bridge}; see docs/agents.md`;
+  return "it is a remote server. Run `toolmend proxy --listen PORT --url ITS_URL` and point this entry at that port, or see docs/agents.md for OAuth and SSE";
 }
 
 function reasonToSkip({ node, command, args, words }: ServerEntry): string | undefined {
