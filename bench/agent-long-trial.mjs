@@ -10,17 +10,18 @@ const LINES = 150;
 
 const [name, folder, ...flags] = process.argv.slice(2);
 const cwd = projectIn(folder);
-const [tool, key] = AGENTS[name].shell;
+const [tool, key, , required] = AGENTS[name].shell;
 const parts = Array.from({ length: FILES }, (_, index) => `part-${index}.txt`);
 for (const part of parts)
   writeFileSync(
     join(cwd, part),
     Array.from({ length: LINES }, (_, line) => `${part}, line ${line}: some plain words to fill it\n`).join(""),
   );
-const commands = ["cat missing.txt", ...parts.map((part) => `cat ${part}`), "touch finished"];
+// The first one fails in its work. A slip, such as a wrong path, would be no open problem.
+const commands = ["touch --never stamp", ...parts.map((part) => `cat ${part}`), "touch finished"];
 const replies = commands.map((command, index) => ({
   text: index % 10 === 5 ? `I have read ${index - 1} of ${FILES} parts.` : undefined,
-  calls: [{ id: `call_${index}`, name: tool, args: JSON.stringify({ [key]: command }) }],
+  calls: [{ id: `call_${index}`, name: tool, args: JSON.stringify({ [key]: command, ...required }) }],
 }));
 
 const requests = (await runAgent(name, folder, replies, flags)).map((body) => JSON.stringify(body));
@@ -29,7 +30,9 @@ console.log(
   JSON.stringify({
     isFinished: existsSync(join(cwd, "finished")) && requests.length === commands.length + 1,
     // The task, the error that was never put right, and the newest file.
-    keepsWhatMatters: [TASK, "No such file", `${parts.at(-1)}, line ${LINES - 1}`].every((text) => last.includes(text)),
+    keepsWhatMatters: [TASK, "unrecognized option", `${parts.at(-1)}, line ${LINES - 1}`].every((text) =>
+      last.includes(text),
+    ),
     peakTokens: Math.max(...requests.map((text) => text.length)) / 4,
   }),
 );

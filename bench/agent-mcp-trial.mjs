@@ -30,13 +30,15 @@ const CALLS = [
   ["files", "directory_tree", { path: cwd, exclude_patterns: 5.5 }],
 ];
 
-const mapServers = (entry) => Object.fromEntries(Object.entries(SERVERS).map(([key, words]) => [key, entry(words)]));
+const mapServers = (entry) =>
+  Object.fromEntries(Object.entries(SERVERS).map(([key, words]) => [key, entry(words, key)]));
 const mcpServers = (more = {}) => ({ mcpServers: mapServers(([command, ...args]) => ({ command, args, ...more })) });
 const prefixed = (server, tool) => `mcp__${server}__${tool}`;
+const proxyWords = (key, words) => [CLI, "proxy", "--server", key, "--", ...words];
 const codexEntry = ([key, words]) => `
 [mcp_servers.${key}]
 command = "node"
-args = ${JSON.stringify([CLI, "proxy", "--server", key, "--", ...words])}
+args = ${JSON.stringify(proxyWords(key, words))}
 env_vars = ["TOOLMEND_HOME", "XDG_DATA_HOME"]
 required = true
 default_tools_approval_mode = "approve"
@@ -79,6 +81,24 @@ const SETUPS = {
     settings: mcpServers(),
     call: (server, tool, args) => ({ name: `mcp_${server}_${tool}`, args }),
   },
+  hermes: {
+    config: ".hermes/config.yaml",
+    isByHand: true,
+    settings: {
+      mcp_servers: mapServers((words, key) => ({
+        command: "node",
+        args: proxyWords(key, words),
+        env: { TOOLMEND_HOME: join(folder, "toolmend") },
+      })),
+      mcp_discovery_timeout: 60,
+    },
+    call: (server, tool, args) => ({ name: prefixed(server, tool), args }),
+  },
+  copilot: {
+    config: ".copilot/mcp-config.json",
+    settings: mcpServers(),
+    call: (server, tool, args) => ({ name: `${server}-${tool}`, args }),
+  },
 };
 
 const setup = SETUPS[name];
@@ -94,12 +114,13 @@ const toolmend = (...words) =>
   });
 
 function addServers(home) {
-  const { config, settings, args } = setup;
+  const { config, settings, args, isByHand } = setup;
   const path = join(home, config);
   const isToml = typeof settings === "string";
   const before = existsSync(path) ? readFileSync(path, "utf8") : "{}";
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, isToml ? before + settings : JSON.stringify({ ...JSON.parse(before), ...settings }));
+  if (isByHand) return { env, args };
   if (!toolmend("wrap").includes(path)) throw new Error(`toolmend wrap does not list ${config}`);
   if (!isToml) toolmend("wrap", path, "--model", "scripted");
   return { env, args };

@@ -1,9 +1,11 @@
-// How each of six coding agents is installed and pointed at a model, and the faulty calls that it is sent.
+// How each coding agent is installed and pointed at a model, and the faulty calls that it is sent.
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 export const AGENTS_DIR = process.env.AGENTS_DIR ?? join(tmpdir(), "toolmend-agents");
-export const programOf = (name) => join(AGENTS_DIR, name, "node_modules", AGENTS[name].bin);
+/** The program of a package that is installed in this folder of AGENTS_DIR. */
+export const programIn = (folder, { bin, isPython }) =>
+  join(AGENTS_DIR, folder, isPython ? "bin" : "node_modules", bin);
 
 export const TASK = "do the task";
 const QUIET = {
@@ -12,7 +14,8 @@ const QUIET = {
   telemetry: { enabled: false },
 };
 
-// `shell` is [tool, command key, an optional number]; `write` is [tool, path key]; `start` takes the model's origin.
+// `shell` is [tool, command key, an optional number, other required fields]; `write` is [tool, path key, text key].
+// `start` takes the model's origin.
 export const AGENTS = {
   opencode: {
     install: "opencode-ai@1.19.5",
@@ -136,12 +139,51 @@ export const AGENTS = {
       args: ["--yolo", "-m", "gemini-2.5-pro", "-p", TASK],
     }),
   },
+  hermes: {
+    install: "hermes-agent[mcp]==0.19.0",
+    isPython: true,
+    bin: "hermes",
+    shell: ["terminal", "command", "timeout"],
+    write: ["write_file", "path"],
+    // In seconds, and it refuses more than 600.
+    wait: 200,
+    start: (url) => ({
+      files: {
+        // JSON is YAML too.
+        ".hermes/config.yaml": {
+          model: { provider: "custom", default: "deepseek-v4-pro", base_url: `${url}/v1`, context_length: 400_000 },
+          // Otherwise it ends a run by asking the model what it has learned.
+          skills: { creation_nudge_interval: 0 },
+          security: { tirith_enabled: false, allow_lazy_installs: false },
+        },
+      },
+      args: ["chat", "--yolo", "-Q", "-q", TASK],
+    }),
+  },
+  copilot: {
+    install: "@github/copilot@1.0.102",
+    bin: ".bin/copilot",
+    shell: ["bash", "command", "initial_wait", { description: "One step" }],
+    write: ["create", "path", "file_text"],
+    start: (url) => ({
+      env: {
+        COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+        COPILOT_MODEL: "deepseek-v4-pro",
+        COPILOT_OFFLINE: true,
+        // With its default of 128k it would compact the long run itself.
+        COPILOT_PROVIDER_MAX_PROMPT_TOKENS: 400_000,
+        // It unpacks itself there, which is slow.
+        XDG_CACHE_HOME: join(AGENTS_DIR, "copilot", "cache"),
+      },
+      args: ["--allow-all-tools", "-p", TASK],
+    }),
+  },
 };
 
 /** The model's replies for each fault. A fault is overcome when the file of its name exists. */
-export function faultsFor({ shell: [tool, key, number], write, hasNoRawText }, folder) {
+export function faultsFor({ shell: [tool, key, number, required], write, wait = 2000, hasNoRawText }, folder) {
   const text = JSON.stringify;
-  const touch = (file) => ({ [key]: `touch ${file}` });
+  const touch = (file) => ({ [key]: `touch ${file}`, ...required });
   const call = (id, args, name = tool) => ({
     calls: [{ id: `call_${id}`, name, args: typeof args === "string" ? args : text(args) }],
   });
@@ -149,15 +191,17 @@ export function faultsFor({ shell: [tool, key, number], write, hasNoRawText }, f
   return Object.entries({
     valid: [call("valid", touch("valid"))],
     null: [call("null", { ...touch("null"), [number]: null })],
-    number: [call("number", { ...touch("number"), [number]: "2000" })],
+    number: [call("number", { ...touch("number"), [number]: String(wait) })],
     name: [call("name", touch("name"), otherCase)],
-    key: [call("key", { [key === "cmd" ? "command" : "cmd"]: "touch key" })],
+    key: [call("key", { [key === "cmd" ? "command" : "cmd"]: "touch key", ...required })],
     envelope: [call("envelope", { arguments: touch("envelope") })],
-    "link.md": write && [call("link", { [write[1]]: `${folder}/[link.md](http://link.md)`, content: "hi" }, write[0])],
+    "link.md": write && [
+      call("link", { [write[1]]: `${folder}/[link.md](http://link.md)`, [write[2] ?? "content"]: "hi" }, write[0]),
+    ],
     comma: !hasNoRawText && [call("comma", `${text(touch("comma")).slice(0, -1)},}`)],
     token: !hasNoRawText && [call("token", `${text(touch("token"))}</tool_call>`)],
     // This one also needs the failed attempt to be absent from the agent's later requests.
-    retry: [call("failed_attempt", { [number]: 2000 }), call("retry", touch("retry"))],
+    retry: [call("failed_attempt", { [number]: wait, ...required }), call("retry", touch("retry"))],
     leak: [
       { text: `I will do that now.\n<tool_call>\n${text({ name: tool, arguments: touch("leak") })}\n</tool_call>` },
     ],

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { AGENTS, AGENTS_DIR, programOf } from "./agent-setups.mjs";
+import { AGENTS, AGENTS_DIR, programIn } from "./agent-setups.mjs";
 import { CLI } from "./processes.mjs";
 import { startModel } from "./scripted-model.mjs";
 
@@ -57,7 +57,7 @@ export async function runAgent(name, folder, replies, runFlags, prepare = () => 
   const more = prepare(writeHome(folder, files));
   const command = [
     ...(runFlags ? [process.execPath, CLI, "run", ...runFlags, "--"] : []),
-    programOf(name),
+    programIn(name, agent),
     ...args,
     ...(more.args ?? []),
   ];

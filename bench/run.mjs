@@ -13,6 +13,7 @@ const SECTIONS = [
   "leaks",
   "context",
   "agents",
+  "python",
   "servers",
   "stats",
   "replay",

@@ -1,21 +1,10 @@
 // Sends real coding agents faulty calls, and takes them through a long run.
-// The first run installs about 1.7 GB into AGENTS_DIR.
+// The first run installs about 2.4 GB into AGENTS_DIR.
 // AGENTS=codex,pi chooses some of them.
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { AGENTS } from "../agent-setups.mjs";
-import { ISOLATED, install, missingRequirement } from "../install-agents.mjs";
-import { local } from "../processes.mjs";
+import { install, isolated, missingRequirement } from "../install-agents.mjs";
 import { table, target } from "../report.mjs";
-
-function isolated(script, ...args) {
-  return JSON.parse(
-    execFileSync("unshare", [...ISOLATED, process.execPath, local(script), ...args], {
-      stdio: "pipe",
-      encoding: "utf8",
-    }),
-  );
-}
 
 const trial = (name, folder, way) => isolated("agent-trial.mjs", name, join(folder, "agents", name, way), way);
 
