@@ -2,7 +2,7 @@
 // Usage, in namespaces of its own: node task-trial.mjs SERVER AGENT FOLDER direct|run
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { AGENTS, programOf, TASK } from "../agent-setups.mjs";
+import { AGENTS, programIn, TASK } from "../agent-setups.mjs";
 import { CLI } from "../processes.mjs";
 import { projectIn, runProgram, writeHome } from "../run-agent.mjs";
 import { SERVERS, startServer } from "./real-servers.mjs";
@@ -15,7 +15,10 @@ const server = await startServer(name, join(folder, "server"), script, { window:
 
 const { files, env, args } = start(server.origin, "puppet");
 writeHome(folder, files);
-const command = [programOf(agent), ...args.map((word) => (word === TASK ? `${TASK} ${cueFor("task")}` : word))];
+const command = [
+  programIn(agent, AGENTS[agent]),
+  ...args.map((word) => (word === TASK ? `${TASK} ${cueFor("task")}` : word)),
+];
 await runProgram(way === "run" ? [process.execPath, CLI, "run", "--", ...command] : command, folder, env);
 console.log(STEPS.filter((step) => existsSync(join(projectIn(folder), step))).length);
 await server.stop();
