@@ -5,6 +5,7 @@ import type { JsonObject } from "../json/values.js";
 import { isObject, tryParseJson } from "../json/values.js";
 import type { Warn } from "../mender/warnings.js";
 import { splitQuery } from "../net/headers.js";
+import { Pacer } from "../pipeline/pacer.js";
 import type { Watcher } from "../pipeline/pipeline.js";
 import type { CallRecorder } from "../pipeline/recording.js";
 import { RequestReview } from "../pipeline/request-review.js";
@@ -79,9 +80,9 @@ export class ModelApi {
   }
 
   /** Undefined for a request that we cannot read. It goes on as it is, and so does its reply. */
-  begin(dialect: Dialect, incoming: IncomingRequest): ModelExchange | undefined {
+  async begin(dialect: Dialect, incoming: IncomingRequest): Promise<ModelExchange | undefined> {
     try {
-      const request = this.#read(dialect, incoming);
+      const request = await this.#read(dialect, incoming);
       if (request) return (send) => this.#exchange(request, incoming, send);
       this.#warn(`a request is compressed or not in the form of ${dialect.name}, and goes on unchecked`);
     } catch (error) {
@@ -90,10 +91,11 @@ export class ModelApi {
     return undefined;
   }
 
-  #read(
+  async #read(
     dialect: Dialect,
     { origin: upstream, path, body: bytes, header }: IncomingRequest,
-  ): MeasuredRequest | undefined {
+  ): Promise<MeasuredRequest | undefined> {
+    const pacer = new Pacer();
     const text = asBuffer(bytes).toString();
     const body = tryParseJson(text);
     const request = isObject(body) && dialect.readRequest(body, splitQuery(path)[0]);
@@ -103,16 +105,14 @@ export class ModelApi {
     const origin = { withoutNotes: true, model, server: host, client };
     const session = sessionIn(header);
     const fieldsOfNewCall = dialect.fieldsOfNewCall?.(model ?? "");
-    const { edits, turns } = this.#requests.begin(request, origin, {
-      fieldsOfNewCall,
-      reread: parserOf(bytes),
-      session,
-    });
+    const source = { fieldsOfNewCall, reread: parserOf(bytes), session };
+    const { edits, turns } = await this.#requests.begin(request, origin, source, pacer);
     const agent = agentOfClient(client);
     if (agent) this.#toolLists?.keep(agent, request.tools, turns.asked.offer.toolbox);
 
     const server = this.#servers.of(upstream, dialect, request.model);
     const terms = termsOf(dialect, body, request);
+    if (pacer.isDue) await pacer.pause();
     const edited = this.#editor.edit({ dialect, text, body, request }, edits, server.fixes);
     const sent = edited === undefined ? bytes : Buffer.from(edited);
     return {

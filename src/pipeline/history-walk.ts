@@ -7,6 +7,7 @@ import type { Conversation } from "./conversation.js";
 import type { Answer } from "./exchange.js";
 import type { Offer } from "./judge-call.js";
 import { judgeCall } from "./judge-call.js";
+import type { Pacer } from "./pacer.js";
 import type { Pipeline, Refusal } from "./pipeline.js";
 import type { Place, Receipts } from "./receipts.js";
 
@@ -53,23 +54,28 @@ export class HistoryWalk {
     private readonly pipeline: Pipeline,
     private readonly receipts: Receipts,
     private readonly offer: Offer,
-    history: readonly HistoryEntry[],
-    thread: Pick<Place, "parties" | "continues">,
+    private readonly thread: Pick<Place, "parties" | "continues">,
   ) {
     this.conversation = pipeline.newConversation();
     this.place = { ...thread, userMessage: "", stepsSince: 0 };
+  }
+
+  /** Thousands of faulty calls take some tenths of a second, so it goes at the pacer's pace. */
+  async through(history: readonly HistoryEntry[], pacer: Pacer): Promise<void> {
     const steps = history.filter((entry) => entry.role === "assistant");
     let callsLeft = steps.reduce((count, { calls }) => count + calls.length, 0);
     for (const entry of history) {
       if (entry.role === "user") {
         this.conversation.userSpoke();
-        this.place = { ...thread, userMessage: entry.text.slice(-PLACE_LENGTH), stepsSince: 0 };
+        this.place = { ...this.thread, userMessage: entry.text.slice(-PLACE_LENGTH), stepsSince: 0 };
         continue;
       }
       const madeAt = this.conversation.answers;
-      for (const call of entry.calls)
+      for (const call of entry.calls) {
+        if (pacer.isDue) await pacer.pause();
         this.#visit(call, madeAt, entry === steps.at(-1) ? "newest" : --callsLeft < RECENT_CALLS ? "recent" : "old");
-      this.place = { ...this.place, stepsSince: this.place.stepsSince + 1 };
+      }
+      this.place.stepsSince++;
     }
   }
 

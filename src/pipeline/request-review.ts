@@ -3,6 +3,7 @@ import type { TextCalls } from "../leaks/options.js";
 import type { HistoryEdit } from "./history-walk.js";
 import { answerTo, HistoryWalk } from "./history-walk.js";
 import type { ClientTraits } from "./judge-call.js";
+import { Pacer } from "./pacer.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import { Receipts } from "./receipts.js";
 import { digest } from "./small-memory.js";
@@ -31,19 +32,22 @@ export class RequestReview {
     private readonly textCalls: TextCalls,
   ) {}
 
-  begin(
+  async begin(
     request: ModelRequest,
     origin: Origin,
     { fieldsOfNewCall = {}, reread, session }: RequestSource,
-  ): ReviewedRequest {
+    pacer = new Pacer(),
+  ): Promise<ReviewedRequest> {
     const { pipeline, client, textCalls } = this;
     const { hasHiddenTools, isKeptByServer, refersToServer, needsCallIds, mayCall, maxOutputTokens, chosenTools } =
       request;
     const offer = { toolbox: pipeline.tools.toolboxFor(request.tools), hasHiddenTools, client };
-    const { conversation, place, edits } = new HistoryWalk(pipeline, this.#receipts, offer, request.history, {
+    const walk = new HistoryWalk(pipeline, this.#receipts, offer, {
       parties: digest([origin.model, origin.server, origin.client, session]),
       continues: request.continues,
     });
+    await walk.through(request.history, pacer);
+    const { conversation, place, edits } = walk;
     for (const result of isKeptByServer ? request.looseResults : [])
       this.#receipts.findKept(result.id, place)?.receipt.settle(answerTo({ name: "", arguments: {}, result }).failure);
 

@@ -28,18 +28,21 @@ export function repairMiddleware(options: MiddlewareOptions = {}): RepairMiddlew
   const requests = new RequestReview(pipeline, AI_SDK, options.textCalls ?? "off");
   const replies = new WeakMap<CallOptions, ReplyParts>();
 
-  function review(params: CallOptions, history = params.prompt): { prompt: CallOptions["prompt"]; reply: ReplyParts } {
+  async function review(
+    params: CallOptions,
+    history = params.prompt,
+  ): Promise<{ prompt: CallOptions["prompt"]; reply: ReplyParts }> {
     const { request, prompt } = readCallOptions({ ...params, prompt: history });
     const origin = { model: options.model, server: options.server, client: "ai-sdk" };
-    const { edits, turns } = requests.begin(request, origin, { reread: () => params.prompt });
+    const { edits, turns } = await requests.begin(request, origin, { reread: () => params.prompt });
     // The SDK has made every past call's arguments an object.
     for (const edit of edits) if ("result" in edit) edit.result.append(edit.addedText);
     return { prompt, reply: new ReplyParts(turns, params.tools, options.mode) };
   }
   const tryReview = guarded("reading the prompt", review, pipeline.settings.warn);
 
-  function replyTo(params: CallOptions, modelId: string): ReplyParts {
-    const reply = replies.get(params) ?? review(params, []).reply;
+  async function replyTo(params: CallOptions, modelId: string): Promise<ReplyParts> {
+    const reply = replies.get(params) ?? (await review(params, [])).reply;
     replies.delete(params);
     reply.review.asked.origin.model ??= modelId;
     return reply;
@@ -48,7 +51,7 @@ export function repairMiddleware(options: MiddlewareOptions = {}): RepairMiddlew
   return {
     specificationVersion: "v3",
     async transformParams({ params }) {
-      const reviewed = tryReview?.(params);
+      const reviewed = await tryReview?.(params)?.catch(() => undefined);
       if (!reviewed) return params;
       const transformed = pipeline.isObserving ? params : { ...params, prompt: reviewed.prompt };
       replies.set(transformed, reviewed.reply);
@@ -56,7 +59,7 @@ export function repairMiddleware(options: MiddlewareOptions = {}): RepairMiddlew
     },
     async wrapGenerate({ doGenerate, params, model }) {
       const result = await doGenerate();
-      const reply = replyTo(params, model.modelId);
+      const reply = await replyTo(params, model.modelId);
       const parts = result.content.map((part): JsonObject => ({ ...part }));
       for (const part of parts) reply.read(part);
       const recovery = reply.end(result);
@@ -70,7 +73,7 @@ export function repairMiddleware(options: MiddlewareOptions = {}): RepairMiddlew
     async wrapStream({ doStream, params, model }) {
       const result = await doStream();
       const stream = result.stream as ReadableStream<JsonObject>;
-      return { ...result, stream: stream.pipeThrough(repairingStream(replyTo(params, model.modelId))) };
+      return { ...result, stream: stream.pipeThrough(repairingStream(await replyTo(params, model.modelId))) };
     },
   };
 }

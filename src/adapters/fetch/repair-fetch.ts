@@ -125,7 +125,13 @@ export function watchedFetch(options: FetchOptions & Watcher): Fetch {
     const header = (name: string): string | undefined => headers.get(name) ?? undefined;
     const cancelled = new AbortController();
     const signal = init.signal ? AbortSignal.any([init.signal, cancelled.signal]) : cancelled.signal;
-    const exchange = api.begin(dialect, { origin: url.origin, path: url.pathname + url.search, body, header, signal });
+    const exchange = await api.begin(dialect, {
+      origin: url.origin,
+      path: url.pathname + url.search,
+      body,
+      header,
+      signal,
+    });
     if (!exchange) return send(input, init);
 
     const { reply, savedAs, writeBody } = await exchange(async ({ method, path, body: sent, own }) => {

@@ -77,6 +77,12 @@ function sinkFor(response: ServerResponse, signal: AbortSignal): Sink {
   };
 }
 
+/** The headers then go out in one packet with as much of the body as has come with them. */
+function gatherWrites({ socket }: ServerResponse): void {
+  socket?.cork();
+  setImmediate(() => socket?.uncork());
+}
+
 class Gateway {
   readonly api: ModelApi;
   readonly client = new UpstreamClient();
@@ -140,7 +146,7 @@ class Gateway {
     const dialect = method === "POST" ? dialectAt(splitQuery(path)[0]) : undefined;
     if (dialect) this.options.onModelRequest?.();
     const header = (name: string): string | undefined => request.headers[name]?.toString();
-    const exchange = dialect && this.api.begin(dialect, { origin, path, body, header, signal });
+    const exchange = dialect && (await this.api.begin(dialect, { origin, path, body, header, signal }));
     const headers = endToEnd(request.headers, "host", "content-length", "expect");
     // We have to read the reply, so it must not be compressed.
     if (exchange) headers["accept-encoding"] = "identity";
@@ -160,6 +166,7 @@ class Gateway {
     const replyHeaders = endToEnd(reply.response.headers, ...(writeBody ? ["content-length"] : []));
     if (savedAs) replyHeaders["content-type"] = savedAs;
     if (replyHeaders.location) replyHeaders.location = redirectFor(target, String(replyHeaders.location));
+    gatherWrites(response);
     response.writeHead(savedAs ? 200 : reply.status, replyHeaders).flushHeaders();
     if (!writeBody) return pipe(reply.response.body, response);
     await writeBody(sinkFor(response, signal));
@@ -175,10 +182,13 @@ export async function startGateway(
 ): Promise<RunningGateway> {
   const gateway = new Gateway(router, service, options);
   // A client must be the one to close an idle connection, or its next request may meet a closing one.
-  const server = createServer({ keepAliveTimeout: 120_000, noDelay: true }, (request, response) => {
-    // What was written goes out first. Then the client sees the reply break off, as it did for us.
-    gateway.handle(request, response).catch(() => response.socket?.destroySoon());
-  });
+  const server = createServer(
+    { keepAliveTimeout: 120_000, noDelay: true, highWaterMark: 64 * 1024 },
+    (request, response) => {
+      // What was written goes out first. Then the client sees the reply break off, as it did for us.
+      gateway.handle(request, response).catch(() => response.socket?.destroySoon());
+    },
+  );
   return {
     origin: await listen(server, service.port, service.host),
     repliesInFlight: () => gateway.inFlight.count,
