@@ -11,7 +11,7 @@ import type { Watcher } from "../pipeline/pipeline.js";
 import { plural } from "../text/display.js";
 import { log } from "./io/log.js";
 import type { ServingFlags } from "./serving.js";
-import { closeOnSignal, keepHeapSmall, resolveOptions } from "./serving.js";
+import { closeOnSignal, keepHeapSmall, optimiseEarly, resolveOptions } from "./serving.js";
 
 export interface GatewayFlags extends ServingFlags, Partial<ContextSizes> {}
 
@@ -87,10 +87,11 @@ export async function gateway(flags: ServiceFlags): Promise<void> {
   const options = await gatewayOptions(flags, (event) => log(saturationNotice(event)), isShared ? "counts" : "calls");
   const upstreams = upstreamsFrom(flags, options.upstreams);
   const router = routerFor(upstreams);
+  keepHeapSmall();
   const { startPrometheus } = await import("../telemetry/otel/prometheus.js");
   const metrics = await startPrometheus(warnOnce(options.onWarning));
   const running = await startGateway(router, { ...reach, port: flags.listen, metrics }, options);
-  keepHeapSmall();
+  optimiseEarly();
   closeOnSignal({ close: () => finishReplies(running).then(running.close) });
   const served = upstreams.map(({ name, url }) => (name === undefined ? url.host : `${url.host} under /${name}`));
   log(`listening on ${running.origin} for ${served.join(", ")}`);

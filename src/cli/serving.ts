@@ -53,6 +53,12 @@ export function keepHeapSmall(): void {
   setFlagsFromString("--heap-growing-percent=40");
 }
 
+/** Most of a gateway's code runs once for each request, and V8 would wait for thousands before it optimised that. */
+export function optimiseEarly(): void {
+  const isNode20 = process.versions.node.startsWith("20.");
+  setFlagsFromString(isNode20 ? "--interrupt-budget=8000" : "--invocation-count-for-turbofan=400");
+}
+
 /** A second signal does not wait. The counts are written at any exit. */
 export function closeOnSignal(running: { close(): Promise<void> }): void {
   let isClosing = false;

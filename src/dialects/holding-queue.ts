@@ -62,17 +62,19 @@ export class HoldingQueue<Item> {
     if (hasCall) this.stopWatching();
     // The prose after a declined call goes on, but a retry needs the reply's end to put its calls in.
     const mayRetry = (role === "stop" || role === "end") && this.#scanners?.text.hasDeclinedCall === true;
-    this.#waiting.push({ item, slots, needs, awaitsVerdict: hasCall === true || isFaulty === true || mayRetry });
-    const [text, reasoning] = [this.#safe("text"), this.#safe("reasoning")];
-    for (
-      let next = this.#waiting[this.#first];
-      next && !next.awaitsVerdict && next.needs.text <= text && next.needs.reasoning <= reasoning;
-      next = this.#waiting[++this.#first]
-    )
+    const added = { item, slots, needs, awaitsVerdict: hasCall === true || isFaulty === true || mayRetry };
+    // Nearly all prose goes this way.
+    if (this.isEmpty && this.#mayGo(added)) return void release(item);
+    this.#waiting.push(added);
+    for (let next = this.#waiting[this.#first]; next && this.#mayGo(next); next = this.#waiting[++this.#first])
       release(next.item);
     if (this.#first * 2 < this.#waiting.length) return;
     this.#waiting = this.#waiting.slice(this.#first);
     this.#first = 0;
+  }
+
+  #mayGo({ awaitsVerdict, needs }: Waiting<Item>): boolean {
+    return !awaitsVerdict && needs.text <= this.#safe("text") && needs.reasoning <= this.#safe("reasoning");
   }
 
   #safe(channel: Channel): number {

@@ -65,9 +65,15 @@ export function deepEqual(a: unknown, b: unknown): boolean {
   );
 }
 
+function holdsNoObject(value: unknown): boolean {
+  return Array.isArray(value) ? value.every(holdsNoObject) : !isContainer(value);
+}
+
 /** JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value ?? null, (_key: string, member: unknown) =>
+  // A replacer makes `stringify` several times slower, and only objects need one.
+  if (holdsNoObject(value)) return JSON.stringify(value ?? null);
+  return JSON.stringify(value, (_key: string, member: unknown) =>
     isObject(member) ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1))) : member,
   );
 }

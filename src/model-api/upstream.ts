@@ -60,7 +60,7 @@ export class Upstream<Reply extends UpstreamReply = UpstreamReply> {
 
   /** Tells its list of models from that of other upstreams. */
   get listAddress(): string {
-    return this.incoming.origin + splitQuery(this.#listPath)[0];
+    return this.incoming.origin + splitQuery(this.incoming.path)[0].replace(this.dialect.endpoint, "");
   }
 
   get #listPath(): string {

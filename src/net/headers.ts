@@ -14,7 +14,9 @@ const HOP_BY_HOP = [
 /** The headers that a proxy passes on. */
 export function endToEnd(headers: IncomingHttpHeaders, ...alsoWithout: string[]): IncomingHttpHeaders {
   const dropped = [...HOP_BY_HOP, ...(headers.connection ?? "").toLowerCase().split(/\s*,\s*/), ...alsoWithout];
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !dropped.includes(name)));
+  const kept: IncomingHttpHeaders = {};
+  for (const name of Object.keys(headers)) if (!dropped.includes(name)) kept[name] = headers[name];
+  return kept;
 }
 
 export function isEventStream(response: IncomingMessage): boolean {

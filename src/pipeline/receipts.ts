@@ -43,7 +43,8 @@ function isRandom(id: string | undefined): id is string {
 const idKey = (id: string | undefined): string | undefined => (id !== undefined && id.length > 64 ? digest(id) : id);
 export const contentKey = ({ name, arguments: args }: Call): string =>
   digest([name, parsedArguments(args) ?? args ?? {}]);
-const placeKey = ({ id, name }: Call, place: Place): string => digest([place, id, name]);
+const placeKey = ({ id, name }: Call, { parties, continues, userMessage, stepsSince }: Place): string =>
+  digest(["place", parties, continues, userMessage, stepsSince, id, name]);
 const replyKey = (id: string | undefined, replyId: string): string => digest(["reply", replyId, id]);
 const threadKey = (id: string | undefined, { parties, continues, userMessage }: Place): string =>
   digest(["thread", parties, continues ?? userMessage, id]);

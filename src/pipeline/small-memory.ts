@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { canonicalJson } from "../json/values.js";
 
 /** A short key that equal values share. */
 export function digest(value: unknown): string {
-  return createHash("sha1").update(canonicalJson(value)).digest("base64");
+  return hash("sha1", canonicalJson(value), "base64");
 }
 
 /** Sets an entry as a map's newest, and drops the oldest beyond `most`. It costs nothing until used, unlike an LRU cache. */

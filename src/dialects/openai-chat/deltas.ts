@@ -30,6 +30,7 @@ export class MessageDeltas {
 
   add(delta: JsonObject): void {
     this.#append("content", delta.content);
+    if (typeof delta.content === "string" && Object.keys(delta).length === 1) return;
     for (const key of REASONING_KEYS) this.#append(key, delta[key]);
     for (const key of OTHER_OUTPUT_KEYS) if (delta[key]) this.#message[key] ??= delta[key];
     if (Array.isArray(delta.content))
