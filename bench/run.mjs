@@ -10,6 +10,8 @@ const SECTIONS = [
   "stalls",
   "proxy",
   "gateway",
+  "memory",
+  "team",
   "leaks",
   "context",
   "agents",

@@ -1,5 +1,8 @@
 // Requests like a coding agent's: a system prompt, 40 tools, and a history of calls with their results.
 
+export const CHAT = "/v1/chat/completions";
+export const USUAL_BYTES = 200_000;
+
 const filler = (length) =>
   'const total = items.reduce((sum, item) => sum + item.price, 0); // "net"\n'.repeat(length / 70 + 1).slice(0, length);
 
@@ -29,12 +32,25 @@ function steps(bytes) {
   }));
 }
 
-export function chatRequest(bytes) {
-  const history = steps(bytes).flatMap(({ id, name, input, result }) => [
+export const chatRequest = (bytes) => chatRequestWith(steps(bytes));
+
+/** The most work for its size: every call of the history has to be repaired before the request can go on. */
+export function faultyRequest(bytes) {
+  const faulty = Array.from({ length: bytes / 250 }, (_, index) => ({
+    id: `call_${index}`,
+    name: `tool_${index % 6}`,
+    text: `{'path': 'src/${index}.ts', 'limit': '50',}`,
+    result: "Done.",
+  }));
+  return chatRequestWith(faulty);
+}
+
+function chatRequestWith(calls) {
+  const history = calls.flatMap(({ id, name, input, text = JSON.stringify(input), result }) => [
     {
       role: "assistant",
       content: "Next file.",
-      tool_calls: [{ id, type: "function", function: { name, arguments: JSON.stringify(input) } }],
+      tool_calls: [{ id, type: "function", function: { name, arguments: text } }],
     },
     { role: "tool", tool_call_id: id, content: result },
   ]);

@@ -8,8 +8,8 @@ import { CLI, local } from "../processes.mjs";
 
 const agent = new Agent({ keepAlive: true });
 
-/** Sends a request, and resolves at its reply's end, with its chunks. `onFirstBytes` is told when that begins. */
-export function post(url, body, headers = {}, onFirstBytes = undefined) {
+/** Sends a request, and resolves at its reply's end, with its chunks. `onChunk` is told of each as it comes. */
+export function post(url, body, headers = {}, onChunk = undefined) {
   return new Promise((resolve, reject) => {
     const options = {
       method: "POST",
@@ -18,7 +18,7 @@ export function post(url, body, headers = {}, onFirstBytes = undefined) {
     };
     const request = send(url, options, (reply) => {
       const chunks = [];
-      if (onFirstBytes) reply.once("data", onFirstBytes);
+      if (onChunk) reply.on("data", onChunk);
       reply.on("data", (chunk) => chunks.push(chunk)).on("error", reject);
       reply.on("end", () =>
         reply.statusCode === 200 ? resolve(chunks) : reject(new Error(`${reply.statusCode} from ${url}`)),
@@ -50,6 +50,19 @@ export const startUpstream = () => start(local("gateway/upstream.mjs"));
 export const startBareRelay = ({ origin }) => start(local("gateway/bare-relay.mjs"), origin);
 export const startGateway = ({ origin }, ...flags) =>
   start(CLI, "gateway", "--upstream", origin, "--listen", "0", ...flags);
+
+/** Gives each part a gateway of its own, so that one's memory is not the next one's. */
+export async function withFreshGateways(parts) {
+  const upstream = await startUpstream();
+  try {
+    for (const part of parts) {
+      const gateway = await startGateway(upstream);
+      await part(gateway, upstream).finally(gateway.close);
+    }
+  } finally {
+    await upstream.close();
+  }
+}
 
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");

@@ -1,8 +1,10 @@
 // A Chat Completions server that answers at once with 200 events, the last of them a call.
 // It ignores the request but for its header `x-reply`: `faulty` for a call to repair, `wait` to stop before the end,
-// `large` or `large-faulty` for a call of 50 KB.
+// `large` or `large-faulty` for a call of 50 KB, `slow` or `slow-faulty` for an event every 5 ms.
+// Its argument, if any, is its port.
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
+import { setTimeout as delay } from "node:timers/promises";
 
 const EVENTS = 200;
 const chunk = (delta, finish_reason = null, more = {}) =>
@@ -42,17 +44,20 @@ function largeCall(isFaulty) {
 }
 
 const server = createServer({ noDelay: true, keepAliveTimeout: 120_000 }, (request, response) => {
-  request.resume().on("end", () => {
+  request.resume().on("end", async () => {
     if (request.url === "/go") {
       for (const finish of waiting.splice(0)) finish();
       return response.end();
     }
     if (request.method !== "POST") return response.writeHead(404).end();
     const wanted = request.headers["x-reply"] ?? "";
-    const usual = wanted === "faulty" ? faulty : valid;
+    const usual = wanted.endsWith("faulty") ? faulty : valid;
     const { start, end } = wanted.startsWith("large") ? largeCall(wanted.endsWith("faulty")) : usual;
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of start) response.write(event);
+    for (const event of start) {
+      response.write(event);
+      if (wanted.startsWith("slow")) await delay(5);
+    }
     const finish = () => {
       for (const event of end) response.write(event);
       response.end();
@@ -60,4 +65,6 @@ const server = createServer({ noDelay: true, keepAliveTimeout: 120_000 }, (reque
     if (wanted === "wait") waiting.push(finish);
     else finish();
   });
-}).listen(0, "127.0.0.1", () => console.error(`listening on http://127.0.0.1:${server.address().port} `));
+}).listen(process.argv[2] ?? 0, "127.0.0.1", () =>
+  console.error(`listening on http://127.0.0.1:${server.address().port} `),
+);

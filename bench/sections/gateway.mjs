@@ -1,10 +1,7 @@
-import { chatRequest, messagesRequest, SMALL_REQUEST, WRITE_REQUEST } from "../gateway/requests.mjs";
-import { post, startBareRelay, startGateway, startRouter, startUpstream } from "../gateway/servers.mjs";
-import { megabytes, table, target, times } from "../report.mjs";
+import { CHAT, chatRequest, faultyRequest, messagesRequest, SMALL_REQUEST, USUAL_BYTES } from "../gateway/requests.mjs";
+import { post, startBareRelay, startRouter, withFreshGateways } from "../gateway/servers.mjs";
+import { table, target, times } from "../report.mjs";
 import { median } from "../timing.mjs";
-
-const CHAT = "/v1/chat/completions";
-const USUAL_BYTES = 200_000;
 
 /** The median milliseconds of each request, sent in turn. */
 async function timeInTurn(requests, rounds, warmUp) {
@@ -19,10 +16,11 @@ async function timeInTurn(requests, rounds, warmUp) {
   return samples.map(median);
 }
 
-async function latency(upstream, relay, gateway, folder) {
+async function latency(gateway, upstream, folder) {
   const body = chatRequest(USUAL_BYTES);
   const repaired = Buffer.concat(await post(gateway.origin + CHAT, body, { "x-reply": "faulty" })).toString();
   if (!repaired.includes('limit\\":20}')) throw new Error("the gateway did not repair the call");
+  const relay = await startBareRelay(upstream);
   const [bare, valid, faulty] = await timeInTurn(
     [
       [relay.origin + CHAT, body],
@@ -31,7 +29,7 @@ async function latency(upstream, relay, gateway, folder) {
     ],
     1000,
     500,
-  );
+  ).finally(relay.close);
   const router = await startRouter(upstream, folder);
   // Apart from the others, since its work would still be going on when their turn came.
   const [routed] = await timeInTurn([[`${router.origin}/v1/messages`, messagesRequest(USUAL_BYTES)]], 60, 20).finally(
@@ -48,7 +46,7 @@ async function latency(upstream, relay, gateway, folder) {
       row("claude-code-router", routed),
     ],
   );
-  target("the gateway takes at most twice as long as the relay", valid <= 2 * bare);
+  target("the gateway takes at most 1.6 times as long as the relay", valid <= 1.6 * bare);
   target("the gateway is faster than claude-code-router", faulty < routed);
 }
 
@@ -64,67 +62,45 @@ async function growth(gateway) {
   );
 }
 
-async function manyStreams(upstream, gateway) {
-  const body = chatRequest(USUAL_BYTES);
-  const replies = [];
-  let peak = 0;
-  const watch = setInterval(() => {
-    peak = Math.max(peak, gateway.residentBytes());
-  }, 100);
-  const started = Array.from(
-    { length: 500 },
-    () => new Promise((begun) => replies.push(post(gateway.origin + CHAT, body, { "x-reply": "wait" }, begun))),
-  );
-  await Promise.all(started);
-  peak = Math.max(peak, gateway.residentBytes());
-  await post(`${upstream.origin}/go`, Buffer.alloc(0));
-  await Promise.all(replies);
-  clearInterval(watch);
-  target(`500 such streams at once stay under 300 MB: ${megabytes(peak)}`, peak < 300e6);
+/** The longest gap in a stream of an event every 5 ms, while this request is handled beside it. */
+async function pauseBeside({ origin }, body) {
+  const arrivals = [];
+  let large;
+  await post(origin + CHAT, SMALL_REQUEST, { "x-reply": "slow" }, (chunk) => {
+    large ??= post(origin + CHAT, body);
+    // From its call on, a stream is held on purpose.
+    if (chunk.includes("word") && !chunk.includes("tool_calls")) arrivals.push(performance.now());
+  });
+  await large;
+  return Math.max(...arrivals.slice(1).map((time, index) => time - arrivals[index]));
 }
 
-/** `replyFor(lane)` says what the upstream answers in each of ten lanes. */
-async function staysFlat(gateway, what, requests, body, replyFor) {
-  const sizes = [];
-  for (let tenth = 0; tenth < 10; tenth++) {
-    const lanes = Array.from({ length: 10 }, async (_, lane) => {
-      for (let count = 0; count < requests / 100; count++)
-        await post(gateway.origin + CHAT, body, { "x-reply": replyFor(lane) });
-    });
-    await Promise.all(lanes);
-    sizes.push(gateway.residentBytes());
-  }
-  const [early, late] = [sizes.slice(1, 5), sizes.slice(6)].map(median);
-  target(
-    `memory is flat over ${requests.toLocaleString("en")} ${what}: ${megabytes(early)} in the first half, ${megabytes(late)} in the second`,
-    late < 1.15 * early,
-  );
-}
-
-async function largeRepairs(gateway) {
-  const reply = Buffer.concat(await post(gateway.origin + CHAT, WRITE_REQUEST, { "x-reply": "large-faulty" }));
-  if (!reply.includes('limit\\":20}')) throw new Error("the gateway did not repair the large call");
-  await staysFlat(gateway, "repaired calls of 50 KB", 5000, WRITE_REQUEST, () => "large-faulty");
-}
-
-export async function measure(folder) {
-  const upstream = await startUpstream();
+async function pauses(gateway, upstream) {
   const relay = await startBareRelay(upstream);
-  const parts = [
-    (gateway) => latency(upstream, relay, gateway, folder),
-    growth,
-    (gateway) => manyStreams(upstream, gateway),
-    (gateway) => staysFlat(gateway, "requests", 100_000, SMALL_REQUEST, (lane) => (lane === 0 ? "faulty" : "valid")),
-    largeRepairs,
-    (gateway) => staysFlat(gateway, "valid calls of 50 KB that are never answered", 5000, WRITE_REQUEST, () => "large"),
-  ];
-  try {
-    // Each part gets a fresh process, so that one's memory is not the next one's.
-    for (const part of parts) {
-      const gateway = await startGateway(upstream);
-      await part(gateway).finally(gateway.close);
-    }
-  } finally {
-    await Promise.all([upstream.close(), relay.close()]);
+  const histories = {
+    "600 calls with long results": chatRequest(2e6),
+    "8,000 short calls, all faulty": faultyRequest(2e6),
+  };
+  const rows = [];
+  for (const [name, body] of Object.entries(histories)) {
+    const longest = [0, 0];
+    for (let round = 0; round < 5; round++)
+      for (const [at, server] of [relay, gateway].entries())
+        longest[at] = Math.max(longest[at], Math.ceil(await pauseBeside(server, body)));
+    rows.push([name, ...longest]);
   }
+  await relay.close();
+  table(
+    "The longest pause of a stream beside a request of 2 MB, in ms",
+    ["Its history", "A bare relay", "toolmend"],
+    rows,
+  );
+  target(
+    "no other stream pauses for more than 100 ms",
+    rows.every((row) => row.at(-1) <= 100),
+  );
+}
+
+export function measure(folder) {
+  return withFreshGateways([(gateway, upstream) => latency(gateway, upstream, folder), growth, pauses]);
 }
