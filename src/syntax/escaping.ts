@@ -17,7 +17,7 @@ export class Escaping {
   #hasNeedlessEscape = false;
   #hasMeantBackslash = false;
   /** The contents of the strings that are yet to be judged, as they were written. */
-  readonly spellings: string[] = [];
+  spellings: string[] = [];
 
   get hasRawText(): boolean {
     return this.hasRawQuote || this.hasRawControl;

@@ -43,7 +43,7 @@ export class StringReader {
     if (escaping.mayBeNeedless) throw UNCLEAR_ESCAPE;
     if (escaping.hasRawText && (escaping.hasEscape || escaping.hasEscapedQuote) && !escaping.isMeantAsJson)
       throw PARTLY_ESCAPED;
-    escaping.spellings.length = 0;
+    escaping.spellings = [];
   }
 
   protected matches(pattern: RegExp, at: number): RegExpExecArray | null {
