@@ -8,6 +8,8 @@ import { warnOnce } from "../mender/warnings.js";
 import type { SaturationEvent } from "../model-api/options.js";
 import { saturationNotice } from "../model-api/prompt-meter.js";
 import type { Watcher } from "../pipeline/pipeline.js";
+import { storeFile } from "../telemetry/store/database.js";
+import { Spool } from "../telemetry/store/spool.js";
 import { plural } from "../text/display.js";
 import { log } from "./io/log.js";
 import type { ServingFlags } from "./serving.js";
@@ -90,6 +92,7 @@ export async function gateway(flags: ServiceFlags): Promise<void> {
   keepHeapSmall();
   const { startPrometheus } = await import("../telemetry/otel/prometheus.js");
   const metrics = await startPrometheus(warnOnce(options.onWarning));
+  if (options.store !== "off") Spool.for(storeFile(options.home)).open();
   const running = await startGateway(router, { ...reach, port: flags.listen, metrics }, options);
   optimiseEarly();
   closeOnSignal({ close: () => finishReplies(running).then(running.close) });

@@ -48,6 +48,11 @@ export class Spool {
     return spool;
   }
 
+  /** Opens the store ahead of the first write, which would else hold up streams. That write reports any fault. */
+  open(): void {
+    this.#tryWrite([]);
+  }
+
   /** `key` stands for the series. */
   tally(key: string, series: Series, hour: number, warn: Warn): Tally {
     const hourKey = key + hour;
