@@ -32,6 +32,9 @@ for (const task of TASKS)
     const { ending } = await attempt(task, new Chat(send, `${origin}/v1/chat/completions`, settings));
     runs[contestant].push({ task: task.name, ending, ...proxy.takeCost() });
   }
+// Ollama states the window only of a loaded model, and recorded replies load none.
+if (isOllama)
+  await fetch(`${server.origin}/api/generate`, { method: "POST", body: JSON.stringify({ model: MODEL.name }) });
 const command = [CLI, "check", "--upstream", `${proxy.origin}/v1`, "--model", MODEL.name];
 const { stdout } = await promisify(execFile)(process.execPath, command, { env });
 console.log(JSON.stringify({ runs, report: stdout.replaceAll(proxy.origin, server.origin) }));

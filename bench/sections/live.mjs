@@ -1,6 +1,6 @@
 // Puts toolmend and two Python proxies in front of real servers, with a live model and with the puppet.
 // The first run installs about 1.5 GB into LIVE_DIR, where the model's replies are recorded too.
-// SERVERS=ollama chooses a server.
+// The live model runs on Ollama. LIVE_SERVER=llama.cpp takes that one, whose packaged build is several times slower.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { missingRequirement } from "../install-agents.mjs";
@@ -40,13 +40,12 @@ export function measure(folder) {
   for (const name of Object.keys(SERVERS)) installServer(name);
   install();
   if (!existsSync(GGUF)) runIsolated("../live/convert.mjs", join(folder, "convert"));
-  for (const name of process.env.SERVERS?.split(",") ?? Object.keys(SERVERS)) {
-    compare(
-      `The puppet's faults on ${name}`,
-      runIsolated("../live/puppet-trial.mjs", name, join(folder, "puppet", name)).runs,
-    );
-    const { runs, report } = runIsolated("../live/model-trial.mjs", name, join(folder, "live", name));
-    compare(`The tasks of toolmend check, with ${MODEL.id} on ${name}`, runs);
-    console.log(`\n${report}`);
+  for (const name of Object.keys(SERVERS)) {
+    const { runs } = runIsolated("../live/puppet-trial.mjs", name, join(folder, "puppet", name));
+    compare(`The puppet's faults on ${name}`, runs);
   }
+  const server = process.env.LIVE_SERVER ?? "ollama";
+  const { runs, report } = runIsolated("../live/model-trial.mjs", server, join(folder, "live"));
+  compare(`The tasks of toolmend check, with ${MODEL.id} on ${server}`, runs);
+  console.log(`\n${report}`);
 }
