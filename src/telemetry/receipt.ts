@@ -69,7 +69,8 @@ export class StoreReceipt implements Receipt {
     this.#outcome = handling.tolerated ? "tolerated" : result.outcome;
     this.#reasons = causeNames(result);
     this.#event = recorder.retentionDays === undefined ? undefined : event;
-    if (this.#event) recorder.heldCalls.add(this, event);
+    // Over MCP a receipt is let go soon after its answer, and the bound would only keep it alive.
+    if (this.#event && !handling.overMcp) recorder.heldCalls.add(this, event);
 
     const kind = result.outcome === "repaired" ? "rule" : "problem";
     const tally = this.#tally();
