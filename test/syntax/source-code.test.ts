@@ -69,6 +69,9 @@ test("so it does when its quotes, line breaks or backslashes were never escaped"
     const spelled = spell(content);
     // A spelling that is a good JSON string for other text cannot be seen through.
     if (isJson(spelled) && JSON.parse(spelled) !== content) return false;
+    // Nor can one that would be, but for its raw line breaks and tabs. docs/safety.md names this limit.
+    const linesEscaped = spelled.replaceAll("\n", "\\n").replaceAll("\t", "\\t");
+    if (spelled.includes('\\"') && isJson(linesEscaped) && JSON.parse(linesEscaped) !== content) return false;
     const result = mend(frame(spelled));
     if (result.outcome !== "rejected") expect(result.arguments).toEqual({ path, content });
     return result.outcome === "repaired";
