@@ -62,7 +62,16 @@ export class LenientParser extends StringReader {
 
   readValue(): unknown {
     const value = this.#readValue("plain");
-    if (this.#depth === 0) this.checkEscaping();
+    this.checkEscaping();
+    return value;
+  }
+
+  #readMember(key: string | number, quoting: Quoting): unknown {
+    // Only the hints ask where a value stands.
+    if (!this.hints) return this.#readValue(quoting);
+    this.#keys.push(key);
+    const value = this.#readValue(quoting);
+    this.#keys.pop();
     return value;
   }
 
@@ -130,9 +139,7 @@ export class LenientParser extends StringReader {
       const key = this.#readUnclosedKey() ?? this.#readQuoted("plain") ?? this.#readBareKey();
       if (this.peek() !== ":") throw this.#unexpected("a colon");
       this.at++;
-      this.#keys.push(key);
-      const value = this.#readValue("may-hold-quotes");
-      this.#keys.pop();
+      const value = this.#readMember(key, "may-hold-quotes");
       // An unknown key is tolerated when empty, but `a = ', '; b = ': ''` only looks like one.
       if (value === "" && CODE_IN_KEY.test(key)) throw UNCLEAR_QUOTE;
       if (Object.hasOwn(object, key) && !deepEqual(object[key], value)) {
@@ -155,7 +162,7 @@ export class LenientParser extends StringReader {
 
   /** `{{ ... }}`, as prompt templates escape a brace. */
   #readDoubledBraces(): JsonObject {
-    const object = this.readValue() as JsonObject;
+    const object = this.#readValue("plain") as JsonObject;
     if (this.peek() !== "}") throw this.#unexpected("a closing brace");
     this.liberties.add("braces");
     this.at++;
@@ -185,9 +192,7 @@ export class LenientParser extends StringReader {
     const items: unknown[] = [];
     let sawComma = false;
     while (this.peek() !== close) {
-      this.#keys.push(items.length);
-      const item = this.readValue();
-      this.#keys.pop();
+      const item = this.#readMember(items.length, "plain");
       items.push(item);
       // `[1 234]` and `[5 -3]` may each be one number, and Python joins `['a' 'b']` into one string.
       const mayGoOn = typeof item === "number" ? /[\d-]/ : typeof item === "string" ? /["']/ : undefined;

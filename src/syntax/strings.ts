@@ -73,7 +73,8 @@ export class StringReader {
         } else {
           if ((escapedQuote && loneBackslash) || (from !== this.at && DRIVE_PATH.test(text.slice(this.at, at))))
             throw UNCLEAR_ESCAPE;
-          escaping.spellings.push(text.slice(this.at, at));
+          // A string with no backslash and no raw line break is evidence of nothing.
+          if (from !== this.at || escaping.hasRawControl) escaping.spellings.push(text.slice(this.at, at));
           this.lastString = [this.at, at, at + close.length];
           this.at = at + close.length;
           return value + text.slice(from, at);

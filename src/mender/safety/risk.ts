@@ -23,13 +23,13 @@ interface DescribedTool {
 }
 
 /** The verbs in the values of fields such as `action`, at any depth. */
-function actionVerbs(value: unknown, actionKey: RegExp, key = "", verbs: string[] = []): string[] {
+function actionVerbs(value: unknown, actionKey: RegExp, isAction = false, verbs: string[] = []): string[] {
   if (typeof value === "string") {
-    if (ACTION_VALUE.test(value) && actionKey.test(key)) verbs.push(...verbsIn(value));
+    if (isAction && ACTION_VALUE.test(value)) verbs.push(...verbsIn(value));
   } else if (Array.isArray(value)) {
-    for (const item of value) actionVerbs(item, actionKey, key, verbs);
+    for (const item of value) actionVerbs(item, actionKey, isAction, verbs);
   } else if (isObject(value)) {
-    for (const inner in value) actionVerbs(value[inner], actionKey, inner, verbs);
+    for (const key in value) actionVerbs(value[key], actionKey, actionKey.test(key), verbs);
   }
   return verbs;
 }

@@ -8,7 +8,7 @@ const PLACEHOLDER = /^<(?!escape)[a-z]+>[/\\][^<]*$|^[^<]*[/\\]<(?!escape)[a-z]+
 
 /** The path without leaked tokens around it, and without a pair of backticks or quotes if it names a file. */
 export function withoutMarkup(path: string, field: string, isFile = (): boolean => true): string {
-  if (PLACEHOLDER.test(path)) return path;
+  if (path.includes("<") && PLACEHOLDER.test(path)) return path;
   const trimmed = trimTokens(withoutClosers(path, field));
   const inner = /^(``)([^`]+)\1$/.exec(trimmed.trim())?.[2] ?? unquoted(trimmed.trim());
   const plain = inner !== undefined && (isPlainFileName(inner) || isFile()) ? inner : trimmed;
