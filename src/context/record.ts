@@ -9,7 +9,6 @@ import type { TrackedCall } from "./failures.js";
 import { FailureTracker } from "./failures.js";
 import { isUsersAnswer } from "./instructions.js";
 import { codeSpan, fenced, newestThatFit, oneLine } from "./markdown.js";
-
 import { foundNothing, fromFirstError, openProblems } from "./open-problems.js";
 
 export interface RecordOptions {

@@ -67,8 +67,11 @@ export class ReplyParts {
   /** Returns whether the call has to wait for the reply's end. */
   #takeCall(call: WireCall, mayPass: boolean): boolean {
     const isProviders = this.tools?.some(({ type, name }) => type !== "function" && name === call.name);
-    if (!isProviders && !(mayPass && this.#waitingCalls.length === 0 && this.#isSurelyWhole(call)))
-      return this.#waitingCalls.push(call) > 0;
+    const goesOn = isProviders || (mayPass && this.#waitingCalls.length === 0 && this.#isSurelyWhole(call));
+    if (!goesOn) {
+      this.#waitingCalls.push(call);
+      return true;
+    }
     this.#hasOtherCalls = true;
     if (!isProviders) this.#judge([call], "finished");
     return false;

@@ -29,6 +29,8 @@ export interface FoundRun extends CallRun {
   followedBy: "nothing" | "quote" | "prose";
 }
 
+type PlacedRun = Pick<FoundRun, keyof CallRun | "start" | "name" | "markup">;
+
 /** What has come so far that speaks against running a later call. */
 interface Doubts {
   hasCall?: boolean;
@@ -42,6 +44,15 @@ interface Doubts {
 const INVENTED = "you wrote a tool's result or the user's words yourself";
 const NOT_LAST = "more text came after a call";
 const MID_SENTENCE = "it stood in the middle of a sentence";
+
+function faultOf({ name, start, markup, calls }: PlacedRun, reason: string): LeakFault {
+  return { reason, name, start, markup, calls };
+}
+
+function leakOf(run: PlacedRun, reasoningEnd: string): Leak {
+  const { start, calls, fault } = run;
+  return { start, reasoningEnd, calls, fault: fault && faultOf(run, fault.reason) };
+}
 
 /** Decides, from the calls and the reasoning that a reply has had, whether the calls at its end may run. */
 export class CallSequence {
@@ -84,41 +95,24 @@ export class CallSequence {
     if (doubts.declined) doubts.declined = { ...doubts.declined, reason: INVENTED };
   }
 
-  takeUnmarked({
-    start,
-    calls,
-    fault,
-    name,
-    markup,
-  }: Pick<FoundRun, keyof CallRun | "start" | "name" | "markup">): void {
+  takeUnmarked(run: PlacedRun): void {
     if (this.#doubts.hasCall || this.#doubts.hasInventedTurn) return;
-    this.#leak = {
-      start,
-      reasoningEnd: "",
-      calls,
-      fault: fault && { reason: fault.reason, name, start, markup, calls },
-    };
+    this.#leak = leakOf(run, "");
   }
 
   takeMarked(run: FoundRun): void {
-    const { start, reasoningEnd, calls, fault, toolName, name, markup } = run;
+    const { reasoningEnd, fault, toolName } = run;
     const doubts = this.#doubts;
     if (run.followedBy === "nothing") {
       const objection = this.#objectionTo(run);
-      if (objection === undefined)
-        this.#leak = {
-          start,
-          reasoningEnd,
-          calls,
-          fault: fault && { reason: fault.reason, name, start, markup, calls },
-        };
-      else if (toolName !== undefined) this.#decline({ reason: objection, name, start, markup, calls });
+      if (objection === undefined) this.#leak = leakOf(run, reasoningEnd);
+      else if (toolName !== undefined) this.#decline(faultOf(run, objection));
       return;
     }
     doubts.hasCall = true;
     doubts.hasBrokenCall ||= fault !== undefined;
     if (run.followedBy === "prose" && !run.isMidSentence && toolName !== undefined)
-      doubts.declined ??= { reason: NOT_LAST, name, start, markup, calls };
+      doubts.declined ??= faultOf(run, NOT_LAST);
   }
 
   #objectionTo({ isMidSentence, reasoningEnd }: FoundRun): string | undefined {
