@@ -2,6 +2,7 @@ import { WORDINGS } from "../agents/index.js";
 import { type Action, actionOf, goalsOf } from "../history/actions.js";
 import { endingOf } from "../history/ending.js";
 import type { Call } from "../history/types.js";
+import { addTo } from "../json/lists.js";
 
 /** A call, with what it did and whether that went wrong. */
 export interface TrackedCall<Made extends Call = Call> {
@@ -48,8 +49,4 @@ export class FailureTracker<Made extends Call> {
     }
     open.delete(key);
   }
-}
-
-function addTo<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
-  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }

@@ -1,3 +1,4 @@
+import { addTo } from "../json/lists.js";
 import { Kind } from "./kinds.js";
 import type { Shape } from "./shape.js";
 
@@ -18,7 +19,7 @@ export function shapesByField(root: Shape): ReadonlyMap<string, Shape[]> {
     for (const other of inner) shapes.add(other);
     for (const field of shape.fields.values()) {
       shapes.add(field.shape);
-      if (!byField.get(field.name)?.push(field.shape)) byField.set(field.name, [field.shape]);
+      addTo(byField, field.name, field.shape);
     }
   }
   known.set(root, byField);

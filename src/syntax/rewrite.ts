@@ -1,3 +1,4 @@
+import { addTo } from "../json/lists.js";
 import { childPointer, toPointer, valueAt } from "../json/pointer.js";
 import { isObject } from "../json/values.js";
 import { ExactNumber, MAY_RESPELL, writeJson } from "./exact-json.js";
@@ -28,9 +29,8 @@ export function rewriteJson(source: string, changed: unknown): string {
   const moved = new Map<number, { key: string; digits: string }[]>();
   forEachNumber(source, (digits, keys) => {
     const [number, pointer] = [Number(digits), toPointer(keys)];
-    const rival = { key: lastKey(pointer), digits };
     if (valueAt(changed, keys) === number) kept.set(pointer, digits);
-    else if (!moved.get(number)?.push(rival)) moved.set(number, [rival]);
+    else addTo(moved, number, { key: lastKey(pointer), digits });
   });
   // Neighbouring long ids round to one double, so a moved one is known by its key, else by its order.
   const takeMoved = (number: number, pointer: string): string | undefined => {

@@ -1,3 +1,4 @@
+import { matchAt } from "../text/words.js";
 import { Escaping } from "./escaping.js";
 import { CUT_OFF, type Liberty, Unreadable } from "./readings.js";
 
@@ -46,9 +47,8 @@ export class StringReader {
     escaping.spellings = [];
   }
 
-  protected matches(pattern: RegExp, at: number): RegExpExecArray | null {
-    pattern.lastIndex = at;
-    return pattern.exec(this.text);
+  protected matches(pattern: RegExp, at: number): RegExpExecArray | undefined {
+    return matchAt(pattern, this.text, at);
   }
 
   /** Reads from just after the opening quote. Only a member's value may hold unescaped quotes, in pairs. */
@@ -109,9 +109,9 @@ export class StringReader {
     const next = this.text[at + 1];
     if (next === undefined) throw CUT_OFF;
     const simple = JSON_ESCAPES[next];
-    const coded = simple ? null : this.matches(CODE_POINT_ESCAPE, at + 1);
+    const coded = simple ? undefined : this.matches(CODE_POINT_ESCAPE, at + 1);
     // Python itself never prints these escapes, so they may be a regular expression's or a path's.
-    const meansEitherWay = isPython ? /[abfvN0-7/]/.test(next) : next === "'" || (coded !== null && next !== "u");
+    const meansEitherWay = isPython ? /[abfvN0-7/]/.test(next) : next === "'" || (coded !== undefined && next !== "u");
     if (meansEitherWay || next < " " || (!coded && this.matches(BROKEN_CODE_POINT, at + 1))) throw UNCLEAR_ESCAPE;
     if (this.matches(TEMPLATE_SYNTAX, at + 1)) throw UNCLEAR_ESCAPE;
     const { escaping } = this;

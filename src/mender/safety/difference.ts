@@ -1,3 +1,4 @@
+import { addTo } from "../../json/lists.js";
 import { childPointer } from "../../json/pointer.js";
 import { deepEqual, isContainer, isEmpty, isObject, type JsonObject, tryParseJson } from "../../json/values.js";
 import { readContainerText, startsLikeContainer } from "../../syntax/argument-text.js";
@@ -123,10 +124,7 @@ function hasLeftFilter(sent: Leaf, arrived: Leaf): boolean {
 function withoutMoved({ lost, added }: Difference, keyOf: (leaf: Leaf) => string | undefined): Difference {
   if (lost.length === 0 || added.length === 0) return { lost, added };
   const arrivals = new Map<string | undefined, Leaf[]>();
-  for (const leaf of added.toReversed()) {
-    const key = keyOf(leaf);
-    if (!arrivals.get(key)?.push(leaf)) arrivals.set(key, [leaf]);
-  }
+  for (const leaf of added.toReversed()) addTo(arrivals, keyOf(leaf), leaf);
   const stillLost = lost.filter((leaf) => {
     const key = keyOf(leaf);
     const arrived = key === undefined ? undefined : arrivals.get(key)?.pop();
@@ -143,10 +141,7 @@ const lettersAndDigits = (value: unknown): string =>
 /** Counts a list that was split from one string as one value, so that its further items cannot stand in for lost ones. */
 function withSplitListsJoined({ lost, added }: Difference): Difference {
   const lists = new Map<Position | undefined, Leaf[]>();
-  for (const leaf of added) {
-    if (leaf.nesting !== "" && isValued(leaf.value) && !lists.get(leaf.parent)?.push(leaf))
-      lists.set(leaf.parent, [leaf]);
-  }
+  for (const leaf of added) if (leaf.nesting !== "" && isValued(leaf.value)) addTo(lists, leaf.parent, leaf);
   if (lists.size === 0) return { lost, added };
   const texts = new Set(lost.flatMap(({ value }) => (typeof value === "string" ? lettersAndDigits(value) : [])));
   const wasSplit = (items: Leaf[]): boolean => texts.has(lettersAndDigits(items.map(({ value }) => value)));

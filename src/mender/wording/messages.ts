@@ -1,3 +1,4 @@
+import { addTo } from "../../json/lists.js";
 import { readablePath, withAnyIndex } from "../../json/pointer.js";
 import { clip, quoteKey } from "../../text/display.js";
 import type { MendResult, Problem, Repair } from "../types.js";
@@ -20,11 +21,7 @@ function place(path: string): string {
 /** The repairs as a list of places with their right form. */
 export function adviceFor(repairs: readonly Repair[]): string {
   const pathsByAdvice = new Map<string, string[]>();
-  for (const { advice, path } of repairs) {
-    const paths = pathsByAdvice.get(advice);
-    if (paths) paths.push(path);
-    else pathsByAdvice.set(advice, [path]);
-  }
+  for (const { advice, path } of repairs) addTo(pathsByAdvice, advice, path);
   let text = "";
   let left = pathsByAdvice.size;
   for (const [advice, paths] of pathsByAdvice) {

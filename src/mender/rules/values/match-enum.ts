@@ -1,3 +1,4 @@
+import { addTo } from "../../../json/lists.js";
 import { Kind } from "../../../schema/kinds.js";
 import type { Shape } from "../../../schema/shape.js";
 import { trimTokens } from "../../../syntax/strip-markup.js";
@@ -34,8 +35,7 @@ function choicesByFold(shape: Shape): Map<string, string[]> {
   let choices = choicesByShape.get(shape);
   if (!choices) {
     choices = new Map();
-    for (const choice of shape.listedValues)
-      if (typeof choice === "string") choices.set(fold(choice), [...(choices.get(fold(choice)) ?? []), choice]);
+    for (const choice of shape.listedValues) if (typeof choice === "string") addTo(choices, fold(choice), choice);
     choicesByShape.set(shape, choices);
   }
   return choices;
