@@ -2,15 +2,19 @@ import { countOf } from "../text/words.js";
 import type { StringReader } from "./strings.js";
 import { withoutTokens } from "./strip-markup.js";
 
-/** A whole value hardly ever ends like this, while in code a string often opens here: `x = "`, `f("`, `print(f"`. */
-const BEFORE_OPERAND = /\w.*(?:[=+?] |[([])$|\b(?:return|case) $|\([^)]*, $|[(=] ?[fr]$/;
+/** A whole value hardly ever ends like this, while in code a string often opens here: `x = "`, `f("`, `print(f"`, `c == '"`. */
+const BEFORE_OPERAND = /\w.*(?:[=+?] |[([])$|\b(?:return|case) $|\([^)]*, $|[(=] ?[fr]$|[\s(=]'$/;
 /** A string may open after any of these, but many a whole value ends in one too. */
 const BEFORE_ANY_STRING = /[ \t(=[,:+{<>!?&|;][bfruL$@]?$/;
 const LONGEST_LINE = 400;
 
-function isInOtherQuotes(line: string): boolean {
-  const withoutApostrophes = line.replace(/(?<=\w)'(?=\w)/g, "");
-  return ["'", "`"].some((quote) => countOf(withoutApostrophes, quote) % 2 === 1);
+function isInBackticks(line: string): boolean {
+  return countOf(line, "`") % 2 === 1;
+}
+
+/** Weaker evidence than a backtick, since `the dogs'` and `5'` are whole. */
+function isInSingleQuotes(line: string): boolean {
+  return countOf(line.replace(/(?<=\w)'(?=\w)/g, ""), "'") % 2 === 1;
 }
 
 /**
@@ -38,5 +42,5 @@ export function mayEndInsideString(
   const looksCutOff = goesOn || isFenceOpen || escaping.hasRawQuote || hitTokenLimit;
   const hasSlip = rest !== "" || escaping.hasRawControl || closers.includes(",") || liberties.has("braces");
   if (looksCutOff && BEFORE_ANY_STRING.test(line)) return true;
-  return BEFORE_OPERAND.test(line) || ((looksCutOff || hasSlip) && isInOtherQuotes(line));
+  return BEFORE_OPERAND.test(line) || isInBackticks(line) || ((looksCutOff || hasSlip) && isInSingleQuotes(line));
 }

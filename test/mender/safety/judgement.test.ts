@@ -70,6 +70,10 @@ describe("the evidence in text", () => {
     ),
     write("ls", "ls", "};"),
     write("ls", "ls", "} - that is all"),
+    ["write_file", { content: string }, '{content:"A call ends with `x"}', REJECTED],
+    ["write_file", { content: string }, `{content:"end = '"}`, REJECTED],
+    ["write_file", { content: string }, '{content:"Run `ls`"}', { content: "Run `ls`" }],
+    ["write_file", { content: string }, `{content:"It is the dogs'"}`, { content: "It is the dogs'" }],
     ["edit", edit, '{"old":"a\\\\b\nc","new":"f(\\"x\\")"}', { old: "a\\b\nc", new: 'f("x")' }],
   ]);
 
