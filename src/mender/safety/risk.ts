@@ -9,11 +9,15 @@ export type Risk = (typeof RISKS)[number];
 /** A call's risk, with the writes set apart that change whatever their filter matches. */
 export type Effect = Risk | "update";
 
-const ACTION_KEY = /(?<!trans)(?:action|operation|method|command|verb)s?(?:[_-]?(?:type|name))?$|^(?:op|cmd|mode)$/i;
+const ACTION_KEY =
+  /(?<!trans)(?:action|operation|mutation|method|command|verb)s?(?:[_-]?(?:type|name|id))?$|^(?:op|cmd|mode)$/i;
 /** To a tool with a reading name, these say what to look for. To any other they may say what to do. */
-const ACTION_OR_KIND_KEY = new RegExp(`${ACTION_KEY.source}|^(?:type|kind)$`, "i");
-/** A word or a few, unlike a sentence or a script. */
-const ACTION_VALUE = /^[\w .:-]{1,40}$/;
+const ACTION_OR_KIND_KEY = new RegExp(
+  `${ACTION_KEY.source}|^(?:(?:request|query|statement)[_-]?)?(?:type|kind)$|^(?:function|tool)(?:[_-]?name)?$`,
+  "i",
+);
+/** A few words or one long name, unlike a sentence or a script. */
+const ACTION_VALUE = /^(?:[\w .:-]{1,40}|[\w./:-]{1,200})$/;
 /** A host puts its server's name before a tool's own: `mcp__github__list_issues`, `github.list_issues`. */
 const NAMESPACE = /^.*(?:__|[./:])/;
 

@@ -12,7 +12,7 @@ export const DESTROYING_VERBS = setOf(
 );
 export const UPDATING_VERBS = setOf(
   `update modify edit patch set replace upsert move rename mark assign change alter overwrite rewrite toggle enable
-   approve reject restart restore transfer refund merge migrate pause resume activate lock unlock`,
+   approve reject restart restore transfer refund merge migrate pause resume activate lock unlock put`,
 );
 const OTHER_VERBS = setOf("insert append push pop write save send publish upload execute sync");
 /** What follows one of these is mostly its object. After `run` or `confirm`, it is what gets done. */
@@ -26,14 +26,20 @@ const NOUNS = setOf(
 );
 /** `list` and `search` are nouns themselves in `list_remove_item` and `search_replace_text`. */
 const NEVER_NOUNS = setOf(
-  "delete del remove rm purge prune destroy clear wipe erase kill replace update set create add insert append write",
+  "delete del remove rm purge prune destroy clear wipe erase kill replace update modify set create add insert append write",
 );
 const CONJUNCTIONS = setOf("and or then");
 /** Some names run the verb into the next word: `flushall`, `dropdb`, `deletemany`. */
 const JOINED_ENDING = /(?<=..)(?:all|many|one|db)$/;
+/** These start no other word but their own forms, such as `deleted`: `deleteuser`, `bulkupdate`. */
+const JOINED_VERB = /^(?:bulk|batch)?(delete|remove|purge|update)(?!(?:[ds]|rs?)$)/;
 
 const isKnownVerb = (word: string): boolean =>
   DESTROYING_VERBS.has(word) || UPDATING_VERBS.has(word) || OTHER_VERBS.has(word) || TAKES_OBJECT.has(word);
+
+function withoutJoinedWords(word: string): string {
+  return isKnownVerb(word) ? word : (JOINED_VERB.exec(word)?.[1] ?? word.replace(JOINED_ENDING, ""));
+}
 
 function isObjectOf(verb: string | undefined, words: string[], index: number): boolean {
   if (verb === undefined || !TAKES_OBJECT.has(verb)) return false;
@@ -44,7 +50,7 @@ function isObjectOf(verb: string | undefined, words: string[], index: number): b
 
 /** The words of a name that stand as verbs: both in `get_or_create`, and only the first in `get_stop_times`. */
 export function verbsIn(name: string): string[] {
-  const words = wordsOf(name).map((word) => (isKnownVerb(word) ? word : word.replace(JOINED_ENDING, "")));
+  const words = wordsOf(name).map(withoutJoinedWords);
   const verbs: string[] = [];
   for (const [index, word] of words.entries()) {
     // Any word that is joined on may be a verb, unless it is a plural: `list_users_and_groups`.

@@ -23,8 +23,9 @@ test.each([
      detach suspend ban_user unsubscribe unpublish unregister deregister unassign unset unshare disconnect deprovision
      decommission retire nuke shred scrub redact empty_bin void dismiss kick flushall dropdb deletemany deleteone
      API-delete-a-block browser_close find_and_delete get_then_archive list_remove_item list_clear search_index_drop
-     run_cleanup confirm_delete mcp__search__purge findOneAndDelete get_del`,
-    "get_model list_dropdowns update_row list_deleted create_archive add_stop update_stop_loss check_stop_status hubspot-get-archive",
+     run_cleanup confirm_delete mcp__search__purge findOneAndDelete get_del deleteuser
+     REMOVEITEMS purgecache bulkdelete batchdeletedocs`,
+    "get_model show_deleted background_remover list_dropdowns update_row list_deleted create_archive add_stop update_stop_loss check_stop_status hubspot-get-archive",
   ],
   [
     "a tool that reads",
@@ -39,8 +40,9 @@ test.each([
     "a tool that updates",
     updates,
     `updateMany modify edit_rows patch set_flag replace upsert move rename mark_read assign change alter overwrite rewrite
-     toggle enable approve reject restart restore transfer refund updateall merge migrate pause resume activate lock unlock`,
-    "get_settings create_issue",
+     toggle enable approve reject restart restore transfer refund updateall merge migrate pause resume activate lock unlock
+     put_rows updateuser read_modify_write`,
+    "get_settings create_issue system_updates",
   ],
   [
     "a filter",
@@ -101,6 +103,15 @@ test.each([
   ["search_mail", { actions: ["archive"] }, "destroy"],
   ["manage", { action_type: "update" }, "update"],
   ["list_items", { mode: "append" }, "write"],
+  ["http", { method: "PUT" }, "update"],
+  ["graph", { mutation: "deleteMany" }, "destroy"],
+  ["call_api", { operationId: "deleteUser" }, "destroy"],
+  ["call_api", { method: "users/delete" }, "destroy"],
+  ["manage", { action: "delete_rows_older_than_the_retention_period" }, "destroy"],
+  ["sql", { query_type: "DELETE" }, "destroy"],
+  ["dispatch", { tool_name: "delete_rows" }, "destroy"],
+  ["list_calls", { tool_name: "delete_rows" }, "read"],
+  ["bash", { command: "cat src/clean.ts" }, "write"],
   ["manage", { type: "delete" }, "destroy"],
   ["list_payments", { type: "refund" }, "read"],
   ["manage", { action: "list" }, "write"],
