@@ -3,12 +3,15 @@ import { asObject, deepEqual, isContainer, isEmpty, type JsonObject } from "../.
 import type { Shape } from "../../schema/shape.js";
 import { differenceBetween, keepsEveryValue, type Leaf } from "./difference.js";
 import {
+  isAddressName,
   isAmountName,
   isAudienceName,
   isBoundName,
   isDescribingName,
+  isIdName,
   isIncidentalName,
   isRemarkName,
+  mayIdentify,
 } from "./field-names.js";
 import { actsOnMatches, type Effect, type ToolRisk } from "./risk.js";
 
@@ -80,6 +83,13 @@ function isEmptied(dropped: Leaf[], added: Leaf[], repaired: JsonObject, tool: G
   return dropped.some(({ name }) => !reshaped.has(name)) && !isLeft(Object.fromEntries(asked), "");
 }
 
+/** Any id or label may be what limits an update that is left with nothing else to say which thing it changes. */
+function boundsUpdate(name: string, repaired: JsonObject, toolName: string): boolean {
+  if (isBoundName(name, toolName)) return true;
+  if (!isIdName(name) && !isDescribingName(name, toolName)) return false;
+  return !Object.entries(repaired).some(([key, value]) => mayIdentify(key) && !isEmpty(value));
+}
+
 /** Whether a field may decide what, or how much, the call hits. The worse its effect, the more fields count. */
 function maySelect(
   { name, path, value, filter }: Leaf,
@@ -89,7 +99,8 @@ function maySelect(
 ): boolean {
   if (filter !== undefined) return true;
   if (effect === "destroy") return name !== "" && !isIncidentalName(name, tool.toolName);
-  if (effect === "update" && isBoundName(name, tool.toolName)) return true;
+  if (effect === "update" && boundsUpdate(name, repaired, tool.toolName)) return true;
+  if (isAddressName(name, tool.toolName)) return true;
   if (isDescribingName(name, tool.toolName)) return false;
   if (isAudienceName(name) || pointerKeys(path).some((key) => isAmountName(key) || isAudienceName(key))) return true;
   // A list of any other name may hold the targets too, but there JSON's own word may stand for a legal null.

@@ -19,7 +19,21 @@ const REMARK =
 /** Remarks that are also what an event, a file or a payment is known by. */
 const MAY_NAME_A_THING = /summary|purpose|intent|progress/i;
 const AUDIENCE_WORDS = new Set("recipient recipients audience segment target targets ids users paths".split(" "));
-const AMOUNT_WORDS = new Set("amount quantity qty cents price sum total percent percentage".split(" "));
+const SENDING_WORDS = new Set(["send", "notify", "broadcast"]);
+/** To a tool that sends, each of these may be all that keeps a message from going to everyone. */
+const ADDRESS_WORDS = new Set(
+  "to user contact customer subscriber member channel topic group room team list email address phone device tag".split(
+    " ",
+  ),
+);
+/** These say who sends, or who gets a copy or the answer. */
+const OTHER_PARTY_WORDS = new Set(["from", "sender", "reply", "cc", "bcc"]);
+const ID_WORDS = new Set(["id", "uuid", "guid", "pk", "sku", "path", "file"]);
+/** These often say which thing is meant, but are as often a value to set. */
+const LABEL_WORDS = new Set(["name", "number", "key"]);
+const AMOUNT_WORDS = new Set(
+  "amount amounts amt shares quantity qty cents price sum total percent percentage".split(" "),
+);
 /** Lists that describe or add to what a call does. Any other list may name its targets. */
 const DESCRIBING_LISTS = new Set(
   `tags labels keywords categories attachments images links assignees reviewers cc bcc options headers env args
@@ -50,8 +64,13 @@ export function isConditionGroupName(name: string): boolean {
   return GROUP_WORDS.has(wordsOf(name).at(-1) ?? "");
 }
 
+/** The word, and what it may be the plural of. */
+function singulars(word: string): string[] {
+  return [word, word.replace(/s$/, ""), word.replace(/es$/, ""), word.replace(/ies$/, "y")];
+}
+
 function isNamedInTool(word: string, toolName: string): boolean {
-  return wordsOf(toolName).some((other) => other === word || other === `${word}s`);
+  return wordsOf(toolName).some((other) => singulars(other).includes(word));
 }
 
 /** A key that changes nothing if the tool ignores it. To `delete_comment`, a `comment` is more than that. */
@@ -72,6 +91,23 @@ export function isAmountName(name: string): boolean {
 /** A field that says whom a call is for, whatever its type. */
 export function isAudienceName(name: string): boolean {
   return name === "to" || AUDIENCE_WORDS.has(wordsOf(name).findLast((word) => word !== "id") ?? "");
+}
+
+/** A field that says where a tool that sends is to send: `channel`, `to_email`, `device_token`. */
+export function isAddressName(name: string, toolName: string): boolean {
+  if (!wordsOf(toolName).some((word) => SENDING_WORDS.has(word))) return false;
+  const words = wordsOf(name).filter((word) => !/^(?:id|name|number|token)$/.test(word));
+  const isAddress = singulars(words.at(-1) ?? "").some((word) => ADDRESS_WORDS.has(word));
+  return isAddress && !words.some((word) => OTHER_PARTY_WORDS.has(word));
+}
+
+export function isIdName(name: string): boolean {
+  return ID_WORDS.has(wordsOf(name).at(-1) ?? "");
+}
+
+/** A field that may say which thing a call is about. */
+export function mayIdentify(name: string): boolean {
+  return isIdName(name) || LABEL_WORDS.has(wordsOf(name).at(-1) ?? "");
 }
 
 /** A field that, as a list, surely names none of a call's targets. To `merge_tags`, `tags` does. */

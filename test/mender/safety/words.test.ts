@@ -1,10 +1,13 @@
 import { expect, test } from "vitest";
 import {
+  isAddressName,
   isConditionGroupName,
   isFilterName,
+  isIdName,
   isIncidentalName,
   isNegatingName,
   isSafetyName,
+  mayIdentify,
 } from "../../../src/mender/safety/field-names.js";
 import { ToolRisk } from "../../../src/mender/safety/risk.js";
 import { isPathName } from "../../../src/schema/path-fields.js";
@@ -51,6 +54,15 @@ test.each([
      selectors matcher matchers cond clause clauses query search_queries match files_matching`,
     "query_timeout match_case elsewhere",
   ],
+  [
+    "a field that says where to send",
+    (name) => isAddressName(name, "send"),
+    `To user_id contacts customer subscribers member channel_name topic group room_id team list_id email toAddresses
+     phone_number device_token include_tags`,
+    "from_email sender_address reply_to cc_email bcc_address thread_id user_agent name",
+  ],
+  ["an id", isIdName, "id rowId uuid guid pk sku file_path file", "name valid id_format"],
+  ["a field that may say which thing is meant", mayIdentify, "id name issue_number issueKey", "title"],
   ["a group of conditions", isConditionGroupName, "q search rowScope selection constraints", "scope_id target"],
   [
     "a field that selects nothing",
