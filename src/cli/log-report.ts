@@ -7,9 +7,8 @@ import { skipLines } from "./replay-report.js";
 
 /** What was read, and what could not be judged. */
 export function readingLines({ files, findings }: LogStore): string[] {
-  const { counts, agents, skips, ofOtherVersions, noResult, judgedByWords } = findings;
+  const { counts, agents, skips, unchecked, ofOtherVersions, noResult, judgedByWords } = findings;
   const byAgent = [...agents].map(([agent, { calls }]) => `${agentNamed(agent)?.title} ${calls}`).join(", ");
-  const unchecked = counts.skipped - counts.unreadable;
   return [
     `Found ${plural(counts.calls, "call")} in ${plural(files, "log")}${byAgent && ` (${byAgent})`}.`,
     ofOtherVersions > 0 &&
@@ -25,11 +24,11 @@ export function readingLines({ files, findings }: LogStore): string[] {
 
 /** Whether toolmend would have been worth setting up, as far as the logs tell. */
 function verdictOn(findings: Findings): "worth" | "little" | "not-known" {
-  const { counts, saved, runsToRescue, noResult } = findings;
+  const { counts, saved, runsToRescue, noResult, unchecked } = findings;
   const helped =
     saved.failedCallsRepaired + saved.failedCallsRetried + saved.silentDamageCaught + saved.runsEndedByLeak;
   if (!isNextToNothing(helped + runsToRescue, counts.calls)) return "worth";
-  const unjudged = Math.max(noResult, counts.skipped - counts.unreadable);
+  const unjudged = Math.max(noResult, unchecked);
   return 2 * unjudged > counts.calls ? "not-known" : "little";
 }
 
@@ -87,7 +86,7 @@ export function logsJson({ files, findings }: LogStore): object {
   return {
     files,
     calls: counts.calls,
-    unchecked: counts.skipped - counts.unreadable,
+    unchecked: findings.unchecked,
     unreadable: counts.unreadable,
     ofOtherVersions,
     agents: Object.fromEntries([...agents].map(([agent, { calls }]) => [agent, calls])),

@@ -93,11 +93,11 @@ export function skipLines(groups: Iterable<SkipGroup>): string[] {
   });
 }
 
-function totals({ counts, rules, skips, executed, failedThoughValid }: Summary, executes: boolean): string[] {
-  const skippedCalls = counts.skipped - counts.unreadable;
+function totals(summary: Summary, executes: boolean): string[] {
+  const { counts, unchecked, rules, skips, executed, failedThoughValid } = summary;
   const unreadable = counts.unreadable > 0 ? `; ${plural(counts.unreadable, "unreadable line")}` : "";
   return [
-    `${plural(counts.calls, "call")}: ${counts.valid} valid, ${counts.repaired} repaired, ${counts.rejected} rejected, ${skippedCalls} skipped${unreadable}`,
+    `${plural(counts.calls, "call")}: ${counts.valid} valid, ${counts.repaired} repaired, ${counts.rejected} rejected, ${unchecked} skipped${unreadable}`,
     ...(failedThoughValid > 0
       ? [
           `  ${failedThoughValid} of the valid calls failed in their tool. toolmend stats --by cause says why, and --json lists them.`,

@@ -64,7 +64,7 @@ export async function replay(paths: string[], serverCommand: string[], flags: Re
       logs.length > 0
         ? entriesInLogs(logs, { onBytes: (bytes) => progress.advance(bytes) })
         : entriesInStore(reader, flags);
-    const { counts } = await run(batches, replayer, flags.execute ? server : undefined, progress, flags);
+    const { counts, unchecked } = await run(batches, replayer, flags.execute ? server : undefined, progress, flags);
     if (counts.calls === 0 && logs.length === 0)
       remark(
         `No stored failures match in ${reader.file}. In process, calls are stored only with store: "calls".`,
@@ -74,7 +74,7 @@ export async function replay(paths: string[], serverCommand: string[], flags: Re
     if (counts.regressions > 0 && logs.length === 0 && flags.config === undefined && !flags.json)
       remark("If these calls were recorded under a config, give it with --config.");
     const wasUnreadable = counts.unreadable > 0 && (counts.calls === 0 || flags.failOnRegression);
-    const isAllSkipped = counts.calls > 0 && counts.calls === counts.skipped - counts.unreadable;
+    const isAllSkipped = counts.calls > 0 && counts.calls === unchecked;
     if (isAllSkipped && flags.failOnRegression)
       remark("Every call was skipped, so nothing was checked for a regression.");
     if (wasUnreadable || (flags.failOnRegression && (counts.regressions > 0 || isAllSkipped))) process.exitCode = 1;

@@ -32,6 +32,11 @@ export class Summary {
   readonly rules = new Map<string, number>();
   readonly skips = new Map<string, SkipGroup>();
 
+  /** The calls that were not judged. `counts.skipped` includes the unreadable lines too. */
+  get unchecked(): number {
+    return this.counts.skipped - this.counts.unreadable;
+  }
+
   add({
     outcome,
     name,

@@ -53,7 +53,7 @@ export interface Scope extends Filter {
 }
 
 /** Conditions on a table with the columns `model` and `server`. */
-export function modelConditions({ model, models, server }: Scope): [string, Parameter | undefined][] {
+function modelConditions({ model, models, server }: Scope): [string, Parameter | undefined][] {
   return [
     ["model = ?", model],
     ["model IN (SELECT value FROM json_each(?))", models && JSON.stringify(models)],

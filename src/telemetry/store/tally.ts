@@ -34,7 +34,7 @@ export function zeroWorth(): Worth {
   return { retries: 0, retryTokens: 0, retriesWorked: 0, retriesFailed: 0, savedTurns: 0, savedTokens: 0 };
 }
 
-export const WORTH_NAMES = Object.keys(zeroWorth()) as (keyof Worth)[];
+const WORTH_NAMES = Object.keys(zeroWorth()) as (keyof Worth)[];
 
 export function addWorth(total: Worth, more: Partial<Worth>): Worth {
   for (const name of WORTH_NAMES) total[name] += more[name] ?? 0;
