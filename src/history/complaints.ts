@@ -16,6 +16,10 @@ const SHELL = String.raw`^(?:(?:\S*/)?-?(?:ba|da|a|z|k|fi)?sh|\(eval\)):`;
 /** A program puts its own name before a complaint. A search's hit has a line number there, and a crash a word of alarm. */
 const PROGRAM = String.raw`^(?!\w*(?:error|exception|warning)\b)(?:/[\w./-]*/)?[\w+-]+(?:\.\d+)?:(?!\d)`;
 
+/** The words of ripgrep and fd, which reach us from a command and from the search tools that run them. */
+const BAD_SEARCH =
+  /regex parse error|error parsing glob|pcre2: error compiling|the literal .* is not allowed in a regex|compiled regex exceeds/;
+
 const after = (start: string, words: RegExp): RegExp => new RegExp(`${start}.*(?:${words.source})`);
 
 /** Lines of a command's output. They are narrow, since a command may print anything. */
@@ -23,8 +27,8 @@ export const COMMAND_COMPLAINTS = table(
   {
     timeout: [/^(?:error: )?(?:the )?(?:command|process|execution) (?:has )?timed out\b/],
     "bad-pattern": [
-      /^(?:rg: )?(?:regex parse error|error parsing glob|pcre2: error compiling|the literal .* is not allowed in a regex)/,
-      /^\[fd error\]: (?:regex parse|error parsing glob)/,
+      new RegExp(String.raw`^(?:rg: |\[fd error\]: )?(?:${BAD_SEARCH.source})`),
+      /^grep: missing (?:closing parenthesis|terminating \])/,
       after(
         "^(?:[ef]?grep|g?sed|[gm]?awk|fatal):",
         /unmatched|unbalanced|not balanced|unterminated|unknown option to .s|trailing backslash|repetition-operator|invalid (?:preceding reg|regular exp|range end|back ?reference|content of)/,
@@ -72,13 +76,13 @@ export const TOOL_COMPLAINTS = table(
       /\b(?:old_?(?:str|text)\w*|to replace|search (?:block|text|string))\b.*(?:not found|not match|not appear)/,
       /\b0 occurrences\b|\bno match found for|\bhunk .*failed|patch does not apply/,
     ],
-    "bad-pattern": [
-      /regex parse error|error parsing (?:glob|regex)|\binvalid (?:regex|regular expression|glob|pattern)/,
-    ],
+    "bad-pattern": [BAD_SEARCH, /error parsing regex|\binvalid (?:regex|regular expression|glob|pattern)/],
     // What cannot be spawned is the tool's own program, which the model did not name.
     "file-not-found": [
-      /^(?!.*spawn).*(?:\bE(?:NOENT|ISDIR|NOTDIR)\b|no such file|FileNotFound|\b(?:is|not) a directory)/,
+      /^(?!.*spawn).*(?:\bE(?:NOENT|ISDIR|NOTDIR|NAMETOOLONG|LOOP)\b|no such file|FileNotFound|\b(?:is|not) a directory)/,
       /\b(?:file|path|directory|folder)\b(?: \S+)? (?:was )?(?:not found|does not exist|doesn't exist)/,
+      // A file stands where the path has a folder.
+      /\bEEXIST: file already exists, mkdir /,
     ],
     timeout: [/\btimed out\b|\bETIMEDOUT\b|\btimeout ?error|\b(?:timeout(?: of)?(?: \d+ ?m?s)?|deadline) exceeded/],
     denied: [

@@ -51,14 +51,14 @@ export function failingExitCode(text: string): string | undefined {
 const programName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 /** Whether a shell command's output ends as a failure does. A file that it only shows may end in any words. */
-function endsBadly(call: Call, output: string, { stamp, timedOut }: Wordings<RegExp>): boolean {
+function endsBadly(call: Call, output: string, { stamp, timedOut, cancelled }: Wordings<RegExp>): boolean {
   const end = output.slice(-EDGE).replace(stamp, "");
-  const [hasFailingEnd, hasTimedOut] = [FAILING_END.test(end), timedOut.test(end)];
+  const [hasFailingEnd, wasStopped] = [FAILING_END.test(end), timedOut.test(end) || cancelled.test(end)];
   // Most results have no such words, and their arguments then need no parsing.
-  if (!hasFailingEnd && !hasTimedOut && end.search(COMPLAINT) === -1) return false;
+  if (!hasFailingEnd && !wasStopped && end.search(COMPLAINT) === -1) return false;
   const { kind, subjects } = actionOf(call);
   if (kind !== "command" && kind !== "look") return false;
-  if ((kind === "command" && hasFailingEnd) || hasTimedOut) return true;
+  if ((kind === "command" && hasFailingEnd) || wasStopped) return true;
   const complainers = Array.from(end.matchAll(COMPLAINT), ([, path]) => programName(path as string));
   return [...SHELLS, ...programsIn(subjects.join(" "))].some((path) => complainers.includes(programName(path)));
 }

@@ -31,6 +31,7 @@ test.each([
   ["file-not-found", "error: could not find `Cargo.toml` in `/app` or any parent directory"],
   ["bad-pattern", "rg: regex parse error:\n    (?:a()\nerror: unclosed group"],
   ["bad-pattern", "grep: Unmatched ( or \\("],
+  ["bad-pattern", "grep: missing closing parenthesis"],
   ["timeout", "command timed out after 2012 milliseconds"],
   ["denied", "[Request interrupted by user for tool use]"],
   ["command-failed", ""],
@@ -44,6 +45,8 @@ test.each([
 ])("%s: a command that prints %j, in any agent's frame", (cause, output) => {
   expect(FRAMES.map((frame) => causeOf("run", frame(output), { command: "x" }))).toEqual(FRAMES.map(() => cause));
 });
+
+const script = (error) => `Script failed\nWall time 0.3 seconds\nOutput:\n\nScript error:\n${error}`;
 
 const TOOL_ERRORS = [
   ["invalid-call", 'Validation failed for tool "bash":\n  - command: is required', "bash"],
@@ -67,6 +70,23 @@ const TOOL_ERRORS = [
   ["file-not-found", "Working directory does not exist: /gone\nCannot execute bash commands.", "bash"],
   ["bad-pattern", "rg: regex parse error:\n  (", "grep"],
   ["timeout", "still building\n\nCommand timed out after 30 seconds", "bash"],
+  ["timeout", "up\n\nCommand timed out after 9 seconds. The shell exited with code 0 after 1 seconds, but", "bash"],
+  ["timeout", script("Script timed out: Execution timed out after 300 ms"), "codemode"],
+  ["command-failed", script("Error: ENOENT: no such file\n    at <anonymous> (codemode.js:1:25)"), "codemode"],
+  ["invalid-call", script("SyntaxError: unexpected token in expression: '}'\n    at codemode.js:2:1"), "codemode"],
+  ["invalid-call", script("TypeError: tools.nope does not exist. Available: read"), "codemode"],
+  ["invalid-call", "@options must be valid JSON with supported fields", "codemode"],
+  ["invalid-call", "oldText must not be empty in a.txt."],
+  ["invalid-call", "Invalid timeout: must be a finite number of seconds", "bash"],
+  ["invalid-call", "The argument 'args[1]' must be a string without null bytes. Received 'a'", "bash"],
+  ["bad-pattern", 'rg: the literal "\\n" is not allowed in a regex\n\nConsider enabling multiline mode', "grep"],
+  ["bad-pattern", "[fd error]: error parsing glob '[a': unclosed character class; missing ']'", "find"],
+  ["file-not-found", "[fd error]: Search path '/app/lib' is not a directory.", "find"],
+  ["file-not-found", "EEXIST: file already exists, mkdir '/app/a.txt'", "write"],
+  ["file-not-found", "ENAMETOOLONG: name too long, access '/app/aaaa'", "read"],
+  ["denied", "still building\n\nCommand aborted", "bash"],
+  ["denied", "Dangerous command blocked (no UI for confirmation)", "bash"],
+  ["denied", 'Path ".env" is protected', "write"],
   ["timeout", "MCP error -32001: Request timed out"],
   ["denied", "The user rejected permission to use this specific tool call.", "bash"],
   ["denied", "Error: Access denied - path outside allowed directories: /etc"],
