@@ -3,6 +3,7 @@ import type { PastCall, PastResult } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
 import { rewriteJson } from "../syntax/rewrite.js";
 import { plural } from "../text/display.js";
+import { asOurs } from "../text/our-words.js";
 import { countOf } from "../text/words.js";
 import { estimate } from "./estimate.js";
 import type { TrackedCall } from "./failures.js";
@@ -34,7 +35,9 @@ function stubFor({ call, action, hasFailed }: TrackedCall<PastCall>, { text }: P
     ? `${plural(countOf(text.trimEnd(), "\n") + 1, "line")}, ${plural(text.length, "character")}`
     : "no text";
   const [what, advice] = hasFailed ? ["error", "A later call put it right."] : ["result", WAYS_BACK[action.kind]];
-  return `[toolmend] Cleared to save context: the ${what} of ${oneLine(call.name, SUBJECT_LENGTH)}${subject}, ${size}. ${advice}`;
+  return asOurs(
+    `Cleared to save context: the ${what} of ${oneLine(call.name, SUBJECT_LENGTH)}${subject}, ${size}. ${advice}`,
+  );
 }
 
 /** Long fields are left out, not cut short: a model that copied a cut-off value would write it to a file. */

@@ -2,6 +2,7 @@ import type { MessageForm } from "../dialects/types.js";
 import type { HistoryEntry } from "../history/types.js";
 import type { JsonObject } from "../json/values.js";
 import { plural } from "../text/display.js";
+import { asOurs } from "../text/our-words.js";
 import { currentRequest, RESTATE_THE_GOAL, recordRoom, repliesAnswered, requestAgain } from "./handoff.js";
 import { hasUserBreakingIn } from "./instructions.js";
 import { ownWords } from "./own-words.js";
@@ -55,10 +56,10 @@ function requestText(known: readonly HistoryEntry[], oldEntries: number): string
     request &&
     (request.index < oldEntries ? requestAgain(request.texts) : "The current request is the user's newest, below.");
   const lead =
-    "[toolmend] The earlier steps were cleared to save context, and the handoff above says what they did. All that the user has said still holds.";
+    "The earlier steps were cleared to save context, and the handoff above says what they did. All that the user has said still holds.";
   // Some agents put a tool's output beside its result too, so such words are pointed to and never quoted.
   const later = known.slice(request?.index).some(mayHoldUsersWords) && SPOKE_SINCE;
-  return [lead, again, later, RESTATE_THE_GOAL].filter(Boolean).join("\n\n");
+  return [asOurs(lead), again, later, RESTATE_THE_GOAL].filter(Boolean).join("\n\n");
 }
 
 /** The messages from the first step on, with a handoff in place of the old steps. */

@@ -9,6 +9,7 @@ import { wholeArrival } from "./arrival.js";
 import { LONGEST_HOLD, MAX_ERROR_BYTES } from "./limits.js";
 import type { ModelApiOptions } from "./options.js";
 import type { PendingRequest } from "./pending-request.js";
+import { sentBody } from "./pending-request.js";
 import { isOverflow } from "./remedies/overflow.js";
 import { makeFixes } from "./remedies/refused.js";
 import { isParseError } from "./remedies/unparsed.js";
@@ -121,7 +122,7 @@ export class Exchange<Reply extends UpstreamReply> {
     let error: ServerError | undefined = refusal;
     let accepted: Reply | undefined;
     while (error && isRefusal(error)) {
-      const body = parseExactly(new TextDecoder().decode(request.body)) ?? {};
+      const body = sentBody(request);
       const made = makeFixes(dialect, body, fixes, error.words);
       if (made.length === 0 && tries === 0) return undefined;
       if (made.length === 0 || !request.mayFix || (tries > 0 && request.retriesLeft-- <= 0)) break;

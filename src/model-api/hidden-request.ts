@@ -4,6 +4,7 @@ import { isObject } from "../json/values.js";
 import { isUnparsable, parsedArguments, quotedArguments } from "../pipeline/argument-text.js";
 import type { CheckedCall, CheckedTurn } from "../pipeline/checked-turn.js";
 import { firstRefused, mendedCall } from "../pipeline/checked-turn.js";
+import { asOurs, startsAsOurs } from "../text/our-words.js";
 import type { Attempt } from "./attempt.js";
 import { turnWith } from "./attempt.js";
 import type { PendingRequest } from "./pending-request.js";
@@ -21,11 +22,9 @@ export interface HiddenRequest {
   isStreamed: boolean;
 }
 
-const signed = (message: string): string => `[toolmend] ${message}`;
-
 /** A small model may copy the words that we put into its history, which the user has never seen. */
 export function echoesOurWords(text: string): boolean {
-  return text.trim() === SAID_NOTHING || /^\s*[[<]toolmend[\]>]/.test(text);
+  return text.trim() === SAID_NOTHING || startsAsOurs(text);
 }
 
 /** Servers refuse a history in which arguments are no object, and Mistral one with an odd name. */
@@ -61,7 +60,7 @@ function withWhatWentWrong(
 ): JsonObject {
   if (firstRefused(checked)) {
     const { calls, answers } = refusalOf(checked);
-    return dialect.withFailedTurn(body, checked.turn, calls, answers.map(signed));
+    return dialect.withFailedTurn(body, checked.turn, calls, answers.map(asOurs));
   }
   const message = remedy?.message(signs);
   if (message === undefined) return body;
@@ -69,7 +68,7 @@ function withWhatWentWrong(
     body,
     turnWith(dialect, signs.hasShownText ? shownText : SAID_NOTHING),
     [],
-    [signed(message)],
+    [asOurs(message)],
   );
 }
 

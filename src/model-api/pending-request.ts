@@ -1,6 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Dialect, ModelRequest } from "../dialects/types.js";
+import type { JsonObject } from "../json/values.js";
 import type { TurnReview } from "../pipeline/turn-review.js";
+import { parseExactly } from "../syntax/exact-json.js";
 import type { Terms } from "./remedies/types.js";
 
 const MAX_SERVED_MODELS = 1000;
@@ -39,4 +41,9 @@ export interface PendingRequest extends Pick<ModelRequest, "model" | "isStreamed
   sentAt: number;
   /** How many hidden requests may still be made for it. */
   retriesLeft: number;
+}
+
+/** A fresh copy of what went upstream, to be changed and sent again. */
+export function sentBody({ body }: PendingRequest): JsonObject {
+  return parseExactly(new TextDecoder().decode(body)) ?? {};
 }

@@ -4,6 +4,7 @@ import type { CheckedTurn } from "../pipeline/checked-turn.js";
 import { editOf, firstRefused, mendedCall, withheldCalls } from "../pipeline/checked-turn.js";
 import type { Watcher } from "../pipeline/pipeline.js";
 import type { FailedReply } from "../pipeline/recording.js";
+import { asOurs } from "../text/our-words.js";
 import type { Arrival } from "./arrival.js";
 import { attemptIn } from "./attempt.js";
 import type { ModelApiOptions } from "./options.js";
@@ -88,7 +89,7 @@ export class ReplyReview {
       !this.request.turns.misreportsStop(turn);
     if (isUnchanged || this.isObserving || turn.stop === undefined || turn.stop === "stopped") return undefined;
     for (const { exchange } of withheld.keys()) exchange.receipt.noteTold("withheld");
-    return editOf(checked, passed, Array.from(withheld.values(), ({ text }) => `[toolmend] ${text}`).join("\n\n"));
+    return editOf(checked, passed, Array.from(withheld.values(), ({ text }) => asOurs(text)).join("\n\n"));
   }
 }
 

@@ -10,11 +10,12 @@ import { lessonFor } from "../pipeline/awaited-retries.js";
 import type { CheckedCall } from "../pipeline/checked-turn.js";
 import { editOf, firstRefused, mendedCall } from "../pipeline/checked-turn.js";
 import { contentKey } from "../pipeline/receipts.js";
-import { parseExactly, writeJson } from "../syntax/exact-json.js";
+import { writeJson } from "../syntax/exact-json.js";
 import type { Attempt } from "./attempt.js";
 import { attemptIn } from "./attempt.js";
 import { echoesOurWords, nextRequest } from "./hidden-request.js";
 import type { PendingRequest } from "./pending-request.js";
+import { sentBody } from "./pending-request.js";
 import type { Upstream } from "./upstream.js";
 
 const needsAnother = ({ checked, remedy, isRecovered }: Attempt): boolean =>
@@ -41,7 +42,7 @@ export class Retries {
     if (!needsAnother(first)) return first.isRecovered && this.#obeysChoice(first) ? this.#editFor(first) : undefined;
     if (!this.#mayFollow(first) || first.signs.turn.isSigned) return undefined;
 
-    const [signal, original] = [deadline(), parseExactly(new TextDecoder().decode(request.body)) ?? {}];
+    const [signal, original] = [deadline(), sentBody(request)];
     const took = performance.now() - request.sentAt;
     let [hidden, last] = [{ body: original, path: request.path, isStreamed: request.isStreamed }, first];
     while (needsAnother(last) && this.#mayFollow(last)) {

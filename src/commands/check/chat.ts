@@ -3,7 +3,7 @@ import { openaiChatDialect as dialect } from "../../dialects/openai-chat/dialect
 import { saidIn } from "../../dialects/slots.js";
 import type { ModelReply, Turn } from "../../dialects/types.js";
 import type { JsonObject } from "../../json/values.js";
-import { asObject, asString, tryParseJson } from "../../json/values.js";
+import { asObject, tryParseJson } from "../../json/values.js";
 import type { Said } from "../../leaks/find-leak.js";
 import { clip } from "../../text/display.js";
 
@@ -24,11 +24,13 @@ export interface Failed extends ServerError {
 
 export type Answer = Spoken | Failed;
 
+function errorIn(text: string): ServerError {
+  return dialect.failures.errorIn(asObject(tryParseJson(text))) ?? { words: text, message: text };
+}
+
 /** A server's own words for an error, on one line. */
 export function complaintIn(text: string): string {
-  const { error, message, detail } = asObject(tryParseJson(text));
-  const words = [asObject(error).message, error, message, detail].map(asString).find(Boolean) ?? text;
-  return clip(words.replace(/\s+/g, " ").trim(), 200);
+  return clip((errorIn(text).message || text).replace(/\s+/g, " ").trim(), 200);
 }
 
 function readReply(text: string, contentType: string | null): ModelReply | undefined {
@@ -62,7 +64,6 @@ export class Chat {
     const reply = response.ok ? readReply(text, response.headers.get("content-type")) : undefined;
     const turn = reply?.turns[0];
     if (turn) return { turn, ...saidIn(turn.slots), promptTokens: reply.promptTokens };
-    const error = dialect.failures.errorIn(asObject(tryParseJson(text))) ?? { words: text, message: text };
-    return { ...error, status: response.status, complaint: complaintIn(text) };
+    return { ...errorIn(text), status: response.status, complaint: complaintIn(text) };
   }
 }

@@ -1,18 +1,20 @@
 // What is wrong with a request for any server, though only some refuse it.
+
 import type { RequestFix } from "../../dialects/failure-form.js";
-import type { Dialect, Turn } from "../../dialects/types.js";
+import type { Dialect, ModelRequest, Turn } from "../../dialects/types.js";
 import type { PastCall, Step } from "../../history/types.js";
 import type { JsonObject } from "../../json/values.js";
 import { asArray, asObject, isEmpty, isObject, objectsIn } from "../../json/values.js";
+import { asOurs } from "../../text/our-words.js";
 
-const OUTCOME_UNKNOWN = "[toolmend] No result was recorded for this call, so it is not known whether it ran.";
+const OUTCOME_UNKNOWN = asOurs("No result was recorded for this call, so it is not known whether it ran.");
 
 const COMPLAINT_LENGTH = 1000;
 
 const isEmptyList = (value: unknown): boolean => Array.isArray(value) && value.length === 0;
 
-function stepsIn(dialect: Dialect, body: JsonObject): Step[] {
-  return dialect.readRequest(body, "")?.history.filter((entry) => entry.role === "assistant") ?? [];
+function stepsIn(request: ModelRequest | undefined): Step[] {
+  return request?.history.filter((entry) => entry.role === "assistant") ?? [];
 }
 
 function messagesIn({ messages }: Dialect, body: JsonObject): unknown[] {
@@ -50,7 +52,9 @@ function makeSchemasObjects({ failures }: Dialect, body: JsonObject): boolean {
 }
 
 function dropNamelessCalls(dialect: Dialect, body: JsonObject): boolean {
-  const nameless = stepsIn(dialect, body).flatMap(({ calls }) => calls.filter(({ name }) => name.trim() === ""));
+  const nameless = stepsIn(dialect.readRequest(body, "")).flatMap(({ calls }) =>
+    calls.filter(({ name }) => name.trim() === ""),
+  );
   const messages = messagesIn(dialect, body);
   const places = placesIn(messages);
   for (const wire of nameless.flatMap((call) => [call.wire, call.result?.wire])) {
@@ -87,7 +91,7 @@ function answerOpenCalls(dialect: Dialect, body: JsonObject): boolean {
   const request = dialect.readRequest(body, "");
   // A result that stands out of place is no missing one, and a second would be refused.
   const answeredElsewhere = new Set(request?.looseResults.map(({ id }) => id));
-  const open = stepsIn(dialect, body)
+  const open = stepsIn(request)
     .map(({ calls }) => calls.filter(({ id, result }) => result || !answeredElsewhere.has(id)))
     .filter((calls) => calls.some(({ result }) => !result));
   for (const calls of open) answerStep(dialect, messagesIn(dialect, body), calls);
