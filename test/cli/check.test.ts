@@ -148,6 +148,17 @@ describe("findings", () => {
     });
   });
 
+  test("a parse error for a broken call in the history is no swallowed call", async () => {
+    const error = "Failed to parse tool call arguments as JSON: [json.exception.parse_error.101]";
+    const cutOff = spoiling((name) => ({ call: [name, '{"pa'] }));
+    const model = (body) => {
+      if (body.messages.length === 1) return cutOff(body);
+      const isBroken = body.messages[1].tool_calls?.[0].function.arguments === '{"pa';
+      return isBroken ? { status: 500, error } : perfect(body);
+    };
+    expect(await resultOf(model)).toMatchObject({ alone: WITHOUT_CALLS, withToolmend: ALL, codes: [] });
+  });
+
   test("a stream that drops calls, but not one that does so once", async () => {
     const dropping = (often) =>
       spoiling((name, args, { stream }) => (stream && often-- > 0 ? {} : { call: [name, args] }));

@@ -3,7 +3,8 @@ import type { JsonObject } from "../../json/values.js";
 import { findLeak } from "../../leaks/find-leak.js";
 import type { LeakPolicy } from "../../leaks/scanning/scanner.js";
 import { isParseError } from "../../model-api/remedies/unparsed.js";
-import type { Answer, Chat, Spoken } from "./chat.js";
+import { isUnparsable } from "../../pipeline/argument-text.js";
+import type { Answer, Chat, Failed, Spoken } from "./chat.js";
 import type { Task } from "./tasks.js";
 import { definitionsOf } from "./tools.js";
 import { Workplace } from "./workplace.js";
@@ -22,6 +23,7 @@ export type Ending =
   | "too many steps"
   | "empty reply"
   | "unparsed call"
+  | "refused history"
   | "cut off"
   | "server error";
 
@@ -52,6 +54,12 @@ function endingInWords(spoken: Spoken, task: Task, hasCalled: boolean, workplace
   return task.answer && (hasCalled || task.needsNoCall) ? "wrong answer" : "no call";
 }
 
+function endingInError(error: Failed, answers: readonly Answer[]): Ending {
+  if (!isParseError(error)) return "server error";
+  // llama.cpp complains of a past call that was cut off in the words that others have for a new one.
+  return answers.some(({ turn }) => turn?.calls.some(isUnparsable)) ? "refused history" : "unparsed call";
+}
+
 /** Has the model work on a task until its outcome is known. */
 export async function attempt(task: Task, chat: Chat): Promise<Attempt> {
   const workplace = new Workplace(task);
@@ -61,7 +69,7 @@ export async function attempt(task: Task, chat: Chat): Promise<Attempt> {
   while (answers.length < (task.steps ?? 1) + SPARE_REPLIES) {
     const answer = await chat.ask(request);
     answers.push(answer);
-    if (!answer.turn) return end(isParseError(answer) ? "unparsed call" : "server error");
+    if (!answer.turn) return end(endingInError(answer, answers));
     if (answer.turn.calls.length === 0) return end(endingInWords(answer, task, answers.length > 1, workplace));
 
     const calls = answer.turn.calls.map((call, index) => ({
