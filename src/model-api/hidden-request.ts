@@ -5,6 +5,7 @@ import { isUnparsable, parsedArguments, quotedArguments } from "../pipeline/argu
 import type { CheckedCall, CheckedTurn } from "../pipeline/checked-turn.js";
 import { firstRefused, mendedCall } from "../pipeline/checked-turn.js";
 import { asOurs, startsAsOurs } from "../text/our-words.js";
+import { wordsOf } from "../text/words.js";
 import type { Attempt } from "./attempt.js";
 import { turnWith } from "./attempt.js";
 import type { PendingRequest } from "./pending-request.js";
@@ -15,6 +16,8 @@ const NOT_RUN =
 const NONE_RAN = "None of the calls in this reply ran.";
 /** Strict chat templates want the model to speak between a result or a user's message and ours. */
 const SAID_NOTHING = "(empty)";
+/** So many words in a row are no accident. An answer that only gets to them after its opening has its own to say. */
+const [COPIED_WORDS, OPENING_LENGTH] = [8, 120];
 
 export interface HiddenRequest {
   body: JsonObject;
@@ -22,9 +25,11 @@ export interface HiddenRequest {
   isStreamed: boolean;
 }
 
-/** A small model may copy the words that we put into its history, which the user has never seen. */
-export function echoesOurWords(text: string): boolean {
-  return text.trim() === SAID_NOTHING || startsAsOurs(text);
+/** A small model may copy what it was `told` in its history, which the user has never seen, and change a word or two. */
+export function echoesOurWords(text: string, told: readonly (string | undefined)[]): boolean {
+  if (text.trim() === SAID_NOTHING || startsAsOurs(text)) return true;
+  const [ours, opening] = [wordsOf(told.join(" ")).join(" "), wordsOf(text.slice(0, OPENING_LENGTH))];
+  return opening.slice(COPIED_WORDS - 1).some((_, at) => ours.includes(opening.slice(at, at + COPIED_WORDS).join(" ")));
 }
 
 /** Servers refuse a history in which arguments are no object, and Mistral one with an odd name. */

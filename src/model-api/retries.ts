@@ -89,7 +89,8 @@ export class Retries {
   #canStandIn({ checked: { turn, calls }, signs, shownText }: Attempt, body: JsonObject): boolean {
     const { remedy, signs: before } = this.first;
     if (turn.stop !== "finished" || turn.hasForeignItems) return false;
-    if (calls.length === 0 && echoesOurWords(shownText)) return false;
+    const told = [remedy?.message(before), ...this.refusedCalls.map(({ refusal }) => refusal?.text)];
+    if (calls.length === 0 && echoesOurWords(shownText, told)) return false;
     if (!remedy) return calls.length > 0 || signs.hasShownText;
     // Reasoning that a provider signs has to go back whole, and the client already has half of another.
     if (turn.isSigned && before.turn.stop !== "finished" && saidIn(before.turn.slots).reasoning !== "") return false;

@@ -72,7 +72,20 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     expect(failed).toMatchObject([{ cause: "empty", rescued: true, retries: 1, retryTokens: 15 }]);
   });
 
-  test.each(["(empty)", "<toolmend>\nYour last reply arrived empty."])("an echo of ours will not: %j", async (text) => {
+  test("an answer to a refusal will do, unless it only copies the refusal", async () => {
+    const answerTo = async (text) => (await setUp(way, [{ calls: [HOPELESS] }, { text }])).ask();
+    const copy = "Your call to `read` was not run. Fix this and call again:\n- `paths`";
+    expect(await answerTo(copy)).toMatchObject({ text: "", calls: [{ args: { head: 1 } }] });
+    const question = "My call to `read` was not run, as it had no paths. Which files do you mean?";
+    for (const text of [question, `${question} ${question} I was told: ${copy}`])
+      expect(await answerTo(text)).toMatchObject({ text, calls: [] });
+  });
+
+  test.each([
+    "(empty)",
+    "<toolmend>\nYour last reply arrived empty.",
+    "My last reply arrived empty. If it held a tool call, sorry.",
+  ])("an echo of ours will not: %j", async (text) => {
     const { ask, failed } = await watch(way, [{ text: " \n" }, { text }]);
     expect((await ask()).text.trim()).toBe("");
     expect(failed).toMatchObject([{ cause: "empty", rescued: false }]);
