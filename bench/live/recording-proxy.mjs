@@ -49,6 +49,7 @@ function tokensIn(body) {
 export async function startRecordingProxy(upstream, folder, { recordsLogprobs = false } = {}) {
   mkdirSync(folder, { recursive: true });
   const spent = { ...NOTHING };
+  const scripted = [];
 
   async function forward(path, method, body) {
     const response = await fetch(upstream + path, { method, body, headers: HEADERS });
@@ -56,6 +57,8 @@ export async function startRecordingProxy(upstream, folder, { recordsLogprobs = 
   }
 
   async function generate(path, asked) {
+    if (scripted.length > 0)
+      return { status: 200, type: HEADERS["content-type"], body: JSON.stringify(scripted.pop()) };
     const request = essentials(path, asked);
     // Recorded for all and shown only to those who ask, since asking does not change the reply.
     const isStripped = recordsLogprobs && !request.stream && !asked.logprobs;
@@ -84,5 +87,10 @@ export async function startRecordingProxy(upstream, folder, { recordsLogprobs = 
     Object.assign(spent, NOTHING);
     return cost;
   }
-  return { origin: await listen(server, 0), takeCost, close: () => server.close().closeAllConnections() };
+  return {
+    origin: await listen(server, 0),
+    takeCost,
+    answerNextWith: (reply) => scripted.push(reply),
+    close: () => server.close().closeAllConnections(),
+  };
 }

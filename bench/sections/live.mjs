@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { missingRequirement } from "../install-agents.mjs";
 import { GGUF, install, MODEL } from "../live/install.mjs";
+import { LACKING_CALLS } from "../live/lacking-calls.mjs";
 import { table, target, times } from "../report.mjs";
 import { installServer, runIsolated, SERVERS } from "../servers/real-servers.mjs";
 
@@ -45,7 +46,9 @@ export function measure(folder) {
     compare(`The puppet's faults on ${name}`, runs);
   }
   const server = process.env.LIVE_SERVER ?? "ollama";
-  const { runs, report } = runIsolated("../live/model-trial.mjs", server, join(folder, "live"));
+  const { runs, madeUp, report } = runIsolated("../live/model-trial.mjs", server, join(folder, "live"));
   compare(`The tasks of toolmend check, with ${MODEL.id} on ${server}`, runs);
+  const rows = Object.entries(madeUp).map(([name, calls]) => [name, calls.length, JSON.stringify(calls[0]) ?? ""]);
+  if (rows.length > 0) table(`${LACKING_CALLS.length} calls that lack a value`, ["", "Made up", "The first"], rows);
   console.log(`\n${report}`);
 }
