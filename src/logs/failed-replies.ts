@@ -8,7 +8,7 @@ import type { LoggedFailure } from "./state/log-state.js";
 const STATUS = /^.{0,40}?\b([45]\d\d)\b/s;
 /** How clients and their HTTP libraries say that a reply broke off. */
 const BROKE_OFF =
-  /\bstream\b.{0,30}\b(?:ended|closed|disconnected|error|interrupted|timeout)|\bterminated\b|premature close|socket (?:hang up|connection was closed)|ECONNRESET|other side closed|websocket (?:closed|error)|finish_reason: (?:network_)?error/i;
+  /\bstream\b.{0,30}\b(?:ended|closed|disconnected|error|interrupted|timeout)|\bterminated\b|premature close|socket (?:hang up|connection was closed)|ECONNRESET|connection reset|other side closed|unexpected EOF|(?:decoding|reading) (?:the )?response body|websocket (?:closed|error)|finish_reason: (?:network_)?error/i;
 const ABOUT_CALLS = /tool|function/i;
 
 /** The gateway's name for a reply that a log shows to have failed. An outage, a limit or the user's own stop has none. */

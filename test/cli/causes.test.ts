@@ -1,6 +1,6 @@
 import { copyFileSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Recorder } from "../../src/telemetry/recorder.js";
 import { tempFile, tempFolder, toLines } from "../helpers/files.js";
 import { cli, cliJson } from "../helpers/processes.js";
@@ -197,6 +197,62 @@ test("replies that failed are counted from logs, and those that ended a run apar
   ]);
   expect(json.logs.runsEnded).toEqual({ empty: 3, unparsed: 1, overflow: 1 });
   expect((await cli(["stats", "--logs", folder])).stdout).toContain("3 runs ended by a failed reply: empty");
+});
+
+describe("a run that ended so in a real agent is counted", () => {
+  const parseError = "Failed to call a function. Please adjust your prompt.";
+  const opencode = (data) => [
+    { info: { id: "s" }, messages: [{ info: { role: "assistant", error: { name: "APIError", data } }, parts: [] }] },
+  ];
+  const codex = (message) => [
+    { type: "turn_context", payload: { model: "m", turn_id: "t" } },
+    { type: "event_msg", payload: { type: "task_complete", error: { message } } },
+  ];
+  const copilot = (type, data) => ({ type, data, id: type, parentId: null });
+  const qwen = (uuid, error_message) => ({
+    uuid,
+    sessionId: "s",
+    type: "system",
+    systemPayload: { uiEvent: { "event.name": "qwen-code.api_error", model: "m", error_message } },
+  });
+  const qwenSays = (type) => ({
+    uuid: type,
+    sessionId: "s",
+    type,
+    message: { role: type === "user" ? type : "model", parts: [{ text: "Hi." }] },
+  });
+  const hermes = (...messages) => [{ id: "s", source: "cli", model: "m", started_at: 1, messages }];
+
+  test.each([
+    ["opencode", "unparsed", opencode({ statusCode: 400, message: parseError })],
+    ["opencode", "broken", opencode({ message: "Connection reset by server" })],
+    ["codex", "broken", codex("stream disconnected before completion: Transport error")],
+    ["copilot", "broken", [copilot("session.error", { message: "Last error: error decoding response body" })]],
+    [
+      "copilot",
+      "empty",
+      [
+        copilot("assistant.message", { model: "m", content: "", toolRequests: [] }),
+        copilot("session.error", { message: "No response was returned. Send your message again to retry." }),
+      ],
+    ],
+    ["qwen", "unparsed", [qwen("1", `400 ${parseError}`), qwenSays("user"), qwenSays("assistant")]],
+    ["qwen", "broken", [qwen("1", "terminated (cause: UND_ERR_SOCKET: other side closed)")]],
+    [
+      "hermes",
+      "empty",
+      hermes(
+        { role: "assistant", content: "(empty)", timestamp: 2 },
+        { role: "user", content: "Go on.", timestamp: 3 },
+        { role: "assistant", content: "Done.", finish_reason: "stop", timestamp: 4 },
+      ),
+    ],
+  ])("%s, %s", async (server, cause, lines) => {
+    const log = join(tempFolder(), "log.jsonl");
+    writeFileSync(log, toLines(lines));
+    const { failedReplies, logs } = await cliJson(["stats", "--logs", log]);
+    expect([failedReplies, logs.runsEnded]).toMatchObject([[{ server, cause, count: 1 }], { [cause]: 1 }]);
+  });
 });
 
 test("a handoff has the open problems only, the newest first, and takes a folder's newest conversation", async () => {

@@ -67,8 +67,8 @@ export function readClaudeLog(record: JsonObject, log: LogState): boolean {
   // Some versions keep a subagent's messages only inside these.
   const isProgress = record.type === "progress" && isObject(record.data);
   if (!isProgress && (typeof record.sessionId !== "string" || typeof record.type !== "string")) return false;
-  // Other agents write the same lines around messages of another dialect.
-  if (Array.isArray(asObject(record.message).parts)) return false;
+  // Other agents write the same lines around messages of another dialect, and events of their own.
+  if (Array.isArray(asObject(record.message).parts) || "systemPayload" in record) return false;
   if (log.transcript?.isMarked(record.uuid)) return true;
   const line = isProgress ? asObject(asObject(record.data).message) : record;
   log.transcript?.setAside(isProgress || record.isSidechain === true);

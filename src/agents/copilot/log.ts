@@ -64,7 +64,9 @@ export function readCopilotLog(record: JsonObject, log: LogState): boolean {
     usageIn(log).delete(agentId);
   } else if (type === "tool.execution_complete") readResult(data, log);
   else if (type === "session.error") {
-    log.replyFailed([data.statusCode, data.message].filter(Boolean).join(" "), record.id);
+    const words = [data.statusCode, data.message].filter(Boolean).join(" ");
+    // An empty reply has been counted with its own event.
+    if (!words.startsWith("No response was returned")) log.replyFailed(words, record.id);
     log.endRun();
   } else if (type === "user.message" && !isSubagents && !data.isAutopilotContinuation) {
     // A skill or another agent speaks in the user's name too.

@@ -1,16 +1,21 @@
 import { openaiChatDialect } from "../../dialects/openai-chat/dialect.js";
 import { chatTurn } from "../../dialects/openai-chat/reply.js";
 import { unwrapResult } from "../../history/wrapped-result.js";
-import { asString, type JsonObject, objectsIn } from "../../json/values.js";
+import { asString, isEmpty, type JsonObject, objectsIn } from "../../json/values.js";
 import type { LogState } from "../../logs/state/log-state.js";
 import { readTurn } from "../../logs/state/turns.js";
+
+const STAND_IN_FOR_NOTHING = "(empty)";
 
 function readMessage(message: JsonObject, log: LogState): void {
   const { role, content, timestamp } = message;
   log.setTime(timestamp);
-  if (role === "user") log.transcript?.user(content);
-  else if (role === "assistant") {
+  if (role === "user") {
+    log.endRun();
+    log.transcript?.user(content);
+  } else if (role === "assistant") {
     log.beginReply(timestamp);
+    if (content === STAND_IN_FOR_NOTHING && isEmpty(message.tool_calls)) log.replyFailed();
     const turn = chatTurn(message, asString(message.finish_reason));
     readTurn(log, openaiChatDialect, turn, { repetition: "by-id", factsOf: () => ({ isNamedByHost: true }) });
   } else if (role === "tool") {

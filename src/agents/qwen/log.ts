@@ -22,21 +22,32 @@ function readContent({ role = "model", parts: list }: JsonObject, log: LogState)
   }
 }
 
+/** A failed request leaves no message, only an event for telemetry. */
+function readEvent(event: JsonObject, id: unknown, log: LogState): void {
+  if (event["event.name"] !== "qwen-code.api_error") return;
+  log.model = asString(event.model) ?? log.model;
+  log.replyFailed(asString(event.error_message) ?? "", id);
+}
+
 /** Qwen Code's chats have Claude Code's lines, with Gemini's parts in them. */
 export function readQwenLog(record: JsonObject, log: LogState): boolean {
   const { type, provenance = "real_user" } = record;
   const message = asObject(record.message);
-  if (typeof type !== "string" || !Array.isArray(message.parts)) return false;
+  if (typeof type !== "string" || !(Array.isArray(message.parts) || "systemPayload" in record)) return false;
   log.agent = "qwen";
   log.transcript?.setAside(record.isSidechain === true);
   if (type === "user" && provenance !== "real_user") return true;
-  if (type === "user") log.transcript?.goBackTo(record.parentUuid);
+  if (type === "user") {
+    log.endRun();
+    log.transcript?.goBackTo(record.parentUuid);
+  }
   if (type === "assistant") {
     log.model = asString(record.model) ?? log.model;
     log.beginReply(record.uuid);
     log.usage(asObject(record.usageMetadata).promptTokenCount, record.contextWindowSize);
   }
-  readContent(message, log);
+  if (Array.isArray(message.parts)) readContent(message, log);
+  else readEvent(asObject(asObject(record.systemPayload).uiEvent), record.uuid, log);
   log.transcript?.mark(record.uuid);
   return true;
 }
