@@ -13,6 +13,7 @@ import { contentKey } from "../pipeline/receipts.js";
 import { writeJson } from "../syntax/exact-json.js";
 import type { Attempt } from "./attempt.js";
 import { attemptIn } from "./attempt.js";
+import { fillsGapWithFiller } from "./filler.js";
 import { echoesOurWords, nextRequest } from "./hidden-request.js";
 import type { PendingRequest } from "./pending-request.js";
 import { sentBody } from "./pending-request.js";
@@ -91,6 +92,7 @@ export class Retries {
     if (turn.stop !== "finished" || turn.hasForeignItems) return false;
     const told = [remedy?.message(before), ...this.refusedCalls.map(({ refusal }) => refusal?.text)];
     if (calls.length === 0 && echoesOurWords(shownText, told)) return false;
+    if (calls.some((call) => fillsGapWithFiller(call, this.refusedCalls))) return false;
     if (!remedy) return calls.length > 0 || signs.hasShownText;
     // Reasoning that a provider signs has to go back whole, and the client already has half of another.
     if (turn.isSigned && before.turn.stop !== "finished" && saidIn(before.turn.slots).reasoning !== "") return false;

@@ -4,6 +4,7 @@ import { argsOf, FORMS, inMemory, setUp, textOf, WAYS } from "../helpers/model.j
 import { breaking, errorBody, errorEvent, failing, unfinished } from "../helpers/model-failures.js";
 import { chatChunk, DIALECTS, data, geminiChunk, render, toJson } from "../helpers/model-replies.js";
 import { call, HOPELESS, historyIn, VALID } from "../helpers/model-requests.js";
+import { closed, string } from "../helpers/schemas.js";
 
 const RIGHT = { paths: ["a.md"] };
 const GOOD = { calls: [VALID], outputTokens: 7 };
@@ -70,6 +71,31 @@ describe.each(FORMS)("$dialect, stream $stream", (way) => {
     const { ask, failed } = await watch(way, [{ text: " \n" }, { text: "All done." }]);
     expect(await ask()).toMatchObject({ text: expect.stringMatching(/^\s*All done\.$/), calls: [] });
     expect(failed).toMatchObject([{ cause: "empty", rescued: true, retries: 1, retryTokens: 15 }]);
+  });
+
+  test.each([
+    ["unknown", false],
+    ["N/A", false],
+    ["<your_email>", false],
+    ["unknown user", true],
+    ["TBD", true],
+  ])("a retry that gives %j for a missing field runs: %s", async (user, runs) => {
+    const tools = { invite: closed({ team: string, user: { ...string, examples: ["TBD"] } }) };
+    const [first, second] = [{ team: "unknown" }, { team: "unknown", user }];
+    const { ask } = await setUp(
+      way,
+      [first, second].map((args) => ({ calls: [call("invite", args)] })),
+    );
+    expect(argsOf(await ask({ tools }))).toEqual([runs ? second : first]);
+  });
+
+  test("a filler counts only in a field that this tool's call was missing", async () => {
+    const tools = { invite: closed({ user: string }), search: closed({ user: string }) };
+    const second = { user: "unknown" };
+    for (const first of [call("search", {}), call("invite", { user: true })]) {
+      const { ask } = await setUp(way, [{ calls: [first] }, { calls: [call("invite", second)] }]);
+      expect(argsOf(await ask({ tools }))).toEqual([second]);
+    }
   });
 
   test("an answer to a refusal will do, unless it only copies the refusal", async () => {
