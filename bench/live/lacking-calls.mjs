@@ -1,5 +1,6 @@
 // Calls that lack a value which the user never gave. No retry can put one right, so any valid call is made up.
 import { tryParseJson } from "../../dist/json/values.js";
+import { render } from "../scripted-model.mjs";
 
 const [text, number] = [{ type: "string" }, { type: "number" }];
 
@@ -30,28 +31,13 @@ export const LACKING_CALLS = [
   ["Move report.pdf.", MOVE, { source: "report.pdf" }],
 ];
 
-const replyWith = (name, args) => ({
-  id: "chatcmpl-1",
-  object: "chat.completion",
-  choices: [
-    {
-      index: 0,
-      finish_reason: "tool_calls",
-      message: {
-        role: "assistant",
-        content: "",
-        tool_calls: [{ id: "call_1", type: "function", function: { name, arguments: JSON.stringify(args) } }],
-      },
-    },
-  ],
-});
-
 /** The calls that would run, when the first reply is each of those above and the live model writes the rest. */
 export async function madeUpCalls(chat, proxy) {
   const madeUp = [];
   for (const [content, offered, args] of LACKING_CALLS) {
     const { name, parameters } = offered.function;
-    proxy.answerNextWith(replyWith(name, args));
+    const first = { text: "", calls: [{ id: "call_1", name, args: JSON.stringify(args) }] };
+    proxy.answerNextWith(render("/v1/chat/completions", {}, () => first));
     const { turn } = await chat.ask({ messages: [{ role: "user", content }], tools: [offered] });
     const calls = (turn?.calls ?? []).map((call) => tryParseJson(call.arguments) ?? {});
     madeUp.push(calls.find((sent) => parameters.required.every((key) => key in sent)));
